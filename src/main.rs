@@ -1,1 +1,9 @@
-fn main() {}
+//! The `offlift` program: everything that knows about paths, processes and protocols.
+
+mod cli;
+mod output;
+mod project;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
