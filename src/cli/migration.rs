@@ -11,6 +11,7 @@ use crate::output::{self, Format, Tense};
 use crate::project::{Batch, Options, Project, Walk, files};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// Files and folders, or - for standard input
     #[arg(default_value = ".")]

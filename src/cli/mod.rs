@@ -70,3 +70,8 @@ pub fn main() -> ExitCode {
         ExitCode::from(FAILURE)
     })
 }
+
+#[test]
+fn arguments_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}
