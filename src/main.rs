@@ -3,6 +3,7 @@
 mod cli;
 mod output;
 mod project;
+mod toolchain;
 
 fn main() -> std::process::ExitCode {
     cli::main()

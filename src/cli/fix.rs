@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use super::migration;
 use crate::output::{Format, Tense};
 use crate::project::{Batch, Rewritten, files};
+use crate::toolchain::process::Guard;
 
 /// Rewrite the sources in place
 #[derive(clap::Args)]
@@ -33,15 +34,21 @@ pub fn run(Args { output_format, migration }: Args) -> Result<ExitCode> {
             out.write_all(batch.changed().next().map_or(&original, |file| &file.outcome.text))?;
             out.flush()?;
         }
-        None => save_all(&mut batch),
+        None => save_all(&mut batch)?,
     }
     migration.conclude(&batch, output_format, Tense::Did, ExitCode::SUCCESS)
 }
 
 /// Runs after every file is rewritten, so that no rewrite reads another's result.
-fn save_all(batch: &mut Batch) {
-    let failures = &mut batch.failures;
-    batch.files.retain(|file| !file.changed() || save(file).map_err(|error| failures.push(error)).is_ok());
+fn save_all(Batch { files, failures }: &mut Batch) -> Result<()> {
+    // A signal takes effect between two files, so it leaves no temporary file.
+    let mut guard = Guard::new()?;
+    files.retain(|file| {
+        let saved = !file.changed() || save(file).map_err(|error| failures.push(error)).is_ok();
+        guard.deliver();
+        saved
+    });
+    Ok(())
 }
 
 fn save(file: &Rewritten) -> Result<()> {

@@ -5,8 +5,10 @@ mod completions;
 mod diff;
 mod explain;
 mod fix;
+mod flags;
 mod migration;
 mod rewrite;
+mod wrap;
 
 use std::io;
 use std::process::ExitCode;
@@ -39,6 +41,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Wrap(wrap::Args),
+    Flags(flags::Args),
     Rewrite(rewrite::Args),
     Diff(diff::Args),
     Check(check::Args),
@@ -55,6 +59,8 @@ pub fn main() -> ExitCode {
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
     let result = match cli.command {
+        Command::Wrap(args) => wrap::run(args),
+        Command::Flags(args) => flags::run(args),
         Command::Rewrite(args) => rewrite::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use offlift::Profile;
 
 use crate::output::{self, Format, depfile};
@@ -15,6 +15,7 @@ use crate::project::{Batch, Options, Project, Source, Walk, files};
 Examples:
   offlift rewrite flux.f90 -o build/flux.f90
   offlift rewrite --profile source flux.f90
+  offlift rewrite --preprocess flang -DGPU -Iinclude flux.F90 -o build/flux.F90
   offlift rewrite src -o build/src --depfile build/offlift.d")]
 pub struct Args {
     /// Files and folders
@@ -29,6 +30,9 @@ pub struct Args {
     /// The depfile's target, such as a stamp file [default: each output]
     #[arg(long, value_name = "NAME", requires = "depfile")]
     depfile_target: Option<PathBuf>,
+    /// Expand macros and includes first, with this flang command, such as "flang -fopenmp-version=52"
+    #[arg(long, value_name = "COMPILER")]
+    preprocess: Option<String>,
     /// Show each declined rewrite with its file, line and reason
     #[arg(long)]
     show_declined: bool,
@@ -44,7 +48,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(output) => destinations(sources.iter().flatten(), output, folder.is_some())?,
         None => HashMap::new(),
     };
-    let batch = Batch::run(sources, |source| project.rewrite(&source.path, files::read(&source.path)?));
+    let compiler = args.preprocess.as_deref().map(|text| shlex::split(text).context("--preprocess has an open quote"));
+    let compiler = compiler.transpose()?;
+    let batch = Batch::run(sources, |source| match &compiler {
+        Some(compiler) => project.rewrite_preprocessed(compiler, &source.path),
+        None => project.rewrite(&source.path, files::read(&source.path)?),
+    });
     output::findings(&batch, Format::Text, args.show_declined)?;
     if batch.failed() {
         return Ok(ExitCode::from(super::FAILURE));
@@ -54,12 +63,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for file in &batch.files {
         let Some(output) = outputs.get(&file.path) else {
             let mut out = io::stdout().lock();
-            out.write_all(&file.outcome.text)?;
+            out.write_all(file.output())?;
             out.flush()?;
             continue;
         };
-        if !(output.is_file() && files::read(output)? == file.outcome.text) {
-            files::write(output, &file.outcome.text)?;
+        if !(output.is_file() && files::read(output)? == file.output()) {
+            files::write(output, file.output())?;
         }
         if args.depfile.is_some() {
             let target = args.depfile_target.as_ref().unwrap_or(output);

@@ -27,6 +27,7 @@ pub struct Config {
     pub inline: Option<InlinePolicy>,
     pub form: Option<Form>,
     pub line_markers: Option<bool>,
+    pub link_option: Option<bool>,
     exclude: Vec<String>,
     /// The file that this came from.
     #[serde(skip)]

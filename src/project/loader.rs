@@ -9,24 +9,31 @@ use itertools::Itertools;
 use offlift::{Input, Loader};
 
 use super::files;
-use super::scan::{Depth, Place, Scans};
+use super::scan::{Depth, Scans};
 
 /// How flang starts a `.mod` file. Other compilers use the extension too.
 const MOD_HEADER: &[u8] = b"\xEF\xBB\xBF!mod$";
 
-pub struct FileLoader {
-    folder: PathBuf,
+/// Where to look.
+pub struct Places {
+    pub folder: PathBuf,
     /// The `-I` folders, in order.
-    search: Vec<PathBuf>,
+    pub search: Vec<PathBuf>,
     /// The files and folders that the user named.
-    roots: Vec<PathBuf>,
+    pub roots: Vec<PathBuf>,
+    /// Whether a compiler is about to read the same `.mod` files, and to compile the roots.
+    pub in_build: bool,
+}
+
+pub struct FileLoader {
+    places: Places,
     scans: Arc<Scans>,
     loaded: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl FileLoader {
-    pub fn new(folder: PathBuf, search: Vec<PathBuf>, roots: Vec<PathBuf>, scans: Arc<Scans>) -> Self {
-        Self { folder, search, roots, scans, loaded: Mutex::default() }
+    pub fn new(places: Places, scans: Arc<Scans>) -> Self {
+        Self { places, scans, loaded: Mutex::default() }
     }
 
     /// The files that the engine has been given so far.
@@ -40,15 +47,32 @@ impl FileLoader {
         Some(Input { name: path.to_string_lossy().into_owned(), bytes })
     }
 
+    /// `first`, then the `-I` folders.
+    fn folders<'a>(&'a self, first: &'a Path) -> impl Iterator<Item = &'a Path> {
+        [first].into_iter().chain(self.places.search.iter().map(PathBuf::as_path))
+    }
+
+    /// The sources under the roots that define a module, and share the most folders with this one.
+    fn under_roots(&self, module: &str) -> Vec<PathBuf> {
+        let found = self.places.roots.iter().flat_map(|root| self.scans.definitions(root, Depth::Tree, module));
+        found.max_set_by_key(|path| path.iter().zip(&self.places.folder).take_while(|(a, b)| a == b).count())
+    }
+
     /// The nearest sources that define a module: in this folder, else in the first `-I` folder that
-    /// has any, else under the named paths. Only the last are searched in depth.
+    /// has any, else under the roots. In a build, the roots come first.
     fn definitions(&self, module: &str) -> Vec<PathBuf> {
-        let defined_in = |place: Place| self.scans.definitions(&place, module);
-        let mut flat = [&self.folder].into_iter().chain(&self.search).map(|dir| (files::resolve(dir), Depth::Flat));
-        flat.find_map(|place| Some(defined_in(place)).filter(|found| !found.is_empty())).unwrap_or_else(|| {
-            let anywhere = self.roots.iter().flat_map(|root| defined_in((root.clone(), Depth::Tree)));
-            anywhere.max_set_by_key(|path| path.iter().zip(&self.folder).take_while(|(a, b)| a == b).count())
-        })
+        let compiled = self.places.in_build.then(|| self.under_roots(module));
+        let flat = |folder| self.scans.definitions(&files::resolve(folder), Depth::Flat, module);
+        let mut nearby = compiled.into_iter().chain(self.folders(&self.places.folder).map(flat));
+        nearby.find(|found| !found.is_empty()).unwrap_or_else(|| self.under_roots(module))
+    }
+
+    fn is_stale(&self, module: &str, file: &Path) -> bool {
+        if self.places.in_build {
+            return !self.under_roots(module).is_empty();
+        }
+        let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+        self.definitions(module).iter().any(|source| modified(source) > modified(file))
     }
 }
 
@@ -60,17 +84,13 @@ impl Loader for FileLoader {
     }
 
     fn module_file(&self, name: &str) -> Option<Input> {
-        let folders = [Path::new(".")].into_iter().chain(self.search.iter().map(PathBuf::as_path));
-        let path = folders.map(|folder| folder.join(format!("{name}.mod"))).find(|path| path.is_file())?;
-        let modified = |path: &PathBuf| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-        if self.definitions(name).iter().any(|source| modified(source) > modified(&path)) {
-            return None;
-        }
+        let mut paths = self.folders(Path::new(".")).map(|folder| folder.join(format!("{name}.mod")));
+        let path = paths.find(|path| path.is_file()).filter(|path| !self.is_stale(name, path))?;
         self.load(&path).filter(|file| file.bytes.starts_with(MOD_HEADER))
     }
 
     fn include(&self, name: &str, from: &str) -> Option<Input> {
-        let folders = Path::new(from).parent().into_iter().chain(self.search.iter().map(PathBuf::as_path));
+        let folders = Path::new(from).parent().into_iter().chain(self.folders(Path::new(".")));
         self.load(&folders.map(|folder| folder.join(name)).find(|path| path.is_file())?)
     }
 }

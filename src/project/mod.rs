@@ -1,6 +1,7 @@
 //! Joins the engine to the file system: which settings and which other files go with a source.
 
 mod batch;
+mod compiled;
 mod config;
 pub mod files;
 mod loader;
@@ -16,11 +17,14 @@ use anyhow::{Context, Result};
 use offlift::{Index, Input, Outcome, Profile, Settings, Status};
 
 pub use batch::Batch;
-use config::Config;
-use loader::FileLoader;
+use compiled::Expansion;
+pub use config::Config;
+use loader::{FileLoader, Places};
 pub use options::{Options, RuleName};
 use scan::Scans;
 pub use sources::{Source, Walk};
+
+use crate::toolchain::command_line::CommandLine;
 
 /// The settings and modules of one run. Nothing is read until a source needs it, and nothing twice.
 pub struct Project {
@@ -28,6 +32,8 @@ pub struct Project {
     default_profile: Profile,
     /// The files and folders that the user named. They may define modules.
     roots: Vec<PathBuf>,
+    /// In a build, the compiler's command, which alone says what is defined and where modules are.
+    command: Option<CommandLine>,
     scans: Arc<Scans>,
     folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
 }
@@ -45,9 +51,22 @@ pub struct Rewritten {
     pub path: PathBuf,
     pub input: Input,
     pub outcome: Outcome,
+    /// If `input` came from the preprocessor, what else that gave.
+    pub expansion: Option<Expansion>,
 }
 
 impl Rewritten {
+    fn unchanged(path: &Path, bytes: Vec<u8>) -> Self {
+        let outcome = Outcome { text: bytes.clone(), ..Outcome::default() };
+        let input = Input { name: path.to_string_lossy().into_owned(), bytes };
+        Self { path: path.to_owned(), input, outcome, expansion: None }
+    }
+
+    /// What to compile: the source as it is, unless a rule changed something.
+    pub fn output(&self) -> &[u8] {
+        self.expansion.as_ref().filter(|_| !self.changed()).map_or(&self.outcome.text, |expansion| &expansion.source)
+    }
+
     pub fn changed(&self) -> bool {
         self.outcome.text != self.input.bytes
     }
@@ -62,7 +81,13 @@ impl Project {
     /// file, which can have line markers.
     pub fn new(options: Options, default_profile: Profile, roots: &[PathBuf]) -> Self {
         let roots = roots.iter().map(|root| files::resolve(root)).collect();
-        Self { options, default_profile, roots, scans: Arc::default(), folders: Mutex::default() }
+        Self { options, default_profile, roots, command: None, scans: Arc::default(), folders: Mutex::default() }
+    }
+
+    /// The project as one compiler command sees it.
+    pub fn of_command(options: Options, command: &CommandLine) -> Self {
+        let sources: Vec<_> = command.sources().into_iter().map(|source| source.path).collect();
+        Self { command: Some(command.clone()), ..Self::new(options, Profile::Build, &sources) }
     }
 
     /// The settings and modules for the source at `path`, which need not exist.
@@ -72,13 +97,18 @@ impl Project {
         if let Some(folder) = folders.get(&directory) {
             return Ok(folder.clone());
         }
-        let config = match &self.options.config {
-            Some(file) => Config::read(file)?,
-            None => Config::find(&directory)?,
-        };
-        let settings = self.options.settings(&config, self.default_profile);
-        let search = self.options.include.iter().chain(&config.include).cloned().collect();
-        let loader = Arc::new(FileLoader::new(directory.clone(), search, self.roots.clone(), self.scans.clone()));
+        let config = self.options.config_for(&directory)?;
+        let mut settings = self.options.settings(&config, self.default_profile);
+        let mut search = self.command.as_ref().map_or_else(Vec::new, CommandLine::search_path);
+        search.extend(self.options.include.iter().chain(&config.include).cloned());
+        if let Some(command) = &self.command {
+            settings.macros = command.macros().collect();
+            // flang names a kernel after the inode of its file, which for a temporary file is arbitrary.
+            settings.line_markers = true;
+        }
+        let (roots, in_build) = (self.roots.clone(), self.command.is_some());
+        let places = Places { folder: directory.clone(), search, roots, in_build };
+        let loader = Arc::new(FileLoader::new(places, self.scans.clone()));
         let index = Index::new(loader.clone(), &settings);
         let folder = Arc::new(Folder { config, settings, index, loader });
         folders.insert(directory, folder.clone());
@@ -92,15 +122,14 @@ impl Project {
     /// Rewrites with settings that `adjust` has changed. An excluded file comes back as it is.
     pub fn rewrite_with(&self, path: &Path, bytes: Vec<u8>, adjust: impl FnOnce(&mut Settings)) -> Result<Rewritten> {
         let folder = self.folder_of(path)?;
+        if folder.config.excludes(path) {
+            return Ok(Rewritten::unchanged(path, bytes));
+        }
         let input = Input { name: path.to_string_lossy().into_owned(), bytes };
-        let outcome = if folder.config.excludes(path) {
-            Outcome { text: input.bytes.clone(), ..Outcome::default() }
-        } else {
-            let mut settings = folder.settings.clone();
-            adjust(&mut settings);
-            offlift::rewrite(&input, &folder.index, &settings).with_context(|| input.name.clone())?
-        };
-        Ok(Rewritten { path: path.to_owned(), input, outcome })
+        let mut settings = folder.settings.clone();
+        adjust(&mut settings);
+        let outcome = offlift::rewrite(&input, &folder.index, &settings).with_context(|| input.name.clone())?;
+        Ok(Rewritten { path: path.to_owned(), input, outcome, expansion: None })
     }
 
     /// Every file that may have shaped the output. The sources of a folder share one index, so the
@@ -108,6 +137,7 @@ impl Project {
     pub fn dependencies(&self, file: &Rewritten) -> Result<BTreeSet<PathBuf>> {
         let folder = self.folder_of(&file.path)?;
         let mut needed = if offlift::may_offload(&file.input.bytes) { folder.loader.loaded() } else { BTreeSet::new() };
+        needed.extend(file.expansion.iter().flat_map(|expansion| expansion.includes(&file.path, &folder)));
         needed.extend(folder.config.path.clone());
         needed.insert(files::resolve(&file.path));
         Ok(needed)

@@ -1,7 +1,7 @@
 //! The options that every rewriting command takes, and how they combine with `offlift.toml`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use offlift::rules::{self, Rule};
@@ -49,6 +49,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The settings file for the sources in a resolved folder.
+    pub fn config_for(&self, folder: &Path) -> anyhow::Result<Config> {
+        self.config.as_deref().map_or_else(|| Config::find(folder), Config::read)
+    }
+
     pub(super) fn settings(&self, config: &Config, default_profile: Profile) -> Settings {
         let profile = self.profile.or(config.profile).unwrap_or(default_profile);
         let generated = default_profile == Profile::Build && profile == Profile::Build;

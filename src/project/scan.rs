@@ -28,12 +28,13 @@ pub enum Depth {
 #[derive(Default)]
 pub struct Scans(Mutex<HashMap<Place, Arc<OnceLock<Modules>>>>);
 
-pub type Place = (PathBuf, Depth);
+type Place = (PathBuf, Depth);
 
 impl Scans {
-    pub fn definitions(&self, place: &Place, module: &str) -> Vec<PathBuf> {
-        let scan = self.0.lock().expect("nothing panics under the lock").entry(place.clone()).or_default().clone();
-        scan.get_or_init(|| modules_in(&place.0, place.1)).get(module).cloned().unwrap_or_default()
+    pub fn definitions(&self, root: &Path, depth: Depth, module: &str) -> Vec<PathBuf> {
+        let place = (root.to_owned(), depth);
+        let scan = self.0.lock().expect("nothing panics under the lock").entry(place).or_default().clone();
+        scan.get_or_init(|| modules_in(root, depth)).get(module).cloned().unwrap_or_default()
     }
 }
 

@@ -1,0 +1,12 @@
+//! The stock compiler: its command lines, its preprocessor and its processes.
+
+pub mod command_line;
+mod comments;
+pub mod listing;
+pub mod preprocess;
+pub mod process;
+mod response;
+pub mod scratch;
+
+/// Makes the device link inline each parallel region into its kernel.
+pub const LINK_OPTION: [&str; 2] = ["-Xoffload-linker", "-mllvm=-openmp-opt-inline-device"];
