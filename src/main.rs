@@ -1,6 +1,7 @@
 //! The `offlift` program: everything that knows about paths, processes and protocols.
 
 mod cli;
+mod lsp;
 mod output;
 mod project;
 mod toolchain;

@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod fix;
 mod flags;
+mod lsp;
 mod migration;
 mod rewrite;
 mod wrap;
@@ -47,6 +48,7 @@ enum Command {
     Diff(diff::Args),
     Check(check::Args),
     Fix(fix::Args),
+    Lsp(lsp::Args),
     Explain(explain::Args),
     Completions(completions::Args),
 }
@@ -65,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
     };

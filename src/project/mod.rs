@@ -10,10 +10,11 @@ mod scan;
 mod sources;
 
 use std::collections::{BTreeSet, HashMap};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use offlift::{Index, Input, Outcome, Profile, Settings, Status};
 
 pub use batch::Batch;
@@ -128,7 +129,10 @@ impl Project {
         let input = Input { name: path.to_string_lossy().into_owned(), bytes };
         let mut settings = folder.settings.clone();
         adjust(&mut settings);
-        let outcome = offlift::rewrite(&input, &folder.index, &settings).with_context(|| input.name.clone())?;
+        // A bug that one file trips must not cost an editor its buffer, or a run its other files.
+        let result = panic::catch_unwind(AssertUnwindSafe(|| offlift::rewrite(&input, &folder.index, &settings)));
+        let result = result.map_err(|_| anyhow!("{}: offlift hit a bug, and leaves this file alone", input.name))?;
+        let outcome = result.with_context(|| input.name.clone())?;
         Ok(Rewritten { path: path.to_owned(), input, outcome, expansion: None })
     }
 
