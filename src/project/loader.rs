@@ -94,3 +94,85 @@ impl Loader for FileLoader {
         self.load(&folders.map(|folder| folder.join(name)).find(|path| path.is_file())?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    /// Each file defines module `m`, or is its `.mod` file, and names itself.
+    fn tree(names: &[&str]) -> TempDir {
+        let root = TempDir::new().unwrap();
+        for name in names {
+            let start = if name.ends_with(".mod") { MOD_HEADER } else { b"" };
+            files::write(&root.path().join(name), &[start, b"\nmodule m\n! ", name.as_bytes()].concat()).unwrap();
+        }
+        root
+    }
+
+    /// A loader for the folder `src/app`, with `-I include`.
+    fn loader(root: &TempDir, roots: &[&str], in_build: bool) -> FileLoader {
+        let at = |name: &str| files::resolve(&root.path().join(name));
+        let roots = roots.iter().map(|name| at(name)).collect();
+        FileLoader::new(Places { folder: at("src/app"), search: vec![at("include")], roots, in_build }, Arc::default())
+    }
+
+    fn name(input: Option<Input>) -> Option<String> {
+        input.map(|input| String::from_utf8_lossy(&input.bytes).rsplit("! ").next().unwrap().to_owned())
+    }
+
+    #[test]
+    fn the_nearest_source_wins() {
+        let names = ["src/app/m.f90", "include/m.f", "src/lib/deep/m.F90", "other/m.f90"];
+        for start in 0..names.len() {
+            let found = loader(&tree(&names[start..]), &["."], false).module_source("m");
+            assert_eq!(name(found).as_deref(), Some(names[start]));
+        }
+    }
+
+    #[test]
+    fn equally_near_sources_must_agree() {
+        let root = tree(&["src/a/m.f90", "src/b/m.f90"]);
+        assert!(loader(&root, &["."], false).module_source("m").is_none());
+        fs::copy(root.path().join("src/a/m.f90"), root.path().join("src/b/m.f90")).unwrap();
+        assert!(loader(&root, &["."], false).module_source("m").is_some());
+    }
+
+    #[test]
+    fn only_named_folders_are_searched_in_depth() {
+        let root = tree(&["src/app/sub/m.f90", "include/sub/m.f90"]);
+        assert!(loader(&root, &[], false).module_source("m").is_none());
+    }
+
+    #[test]
+    fn a_mod_file_counts_unless_it_may_be_stale() {
+        let root = tree(&["src/app/m.f90", "new/m.f90", "include/m.mod"]);
+        assert!(loader(&root, &[], false).module_file("m").is_some());
+        fs::File::open(root.path().join("include/m.mod")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert!(loader(&root, &[], false).module_file("m").is_none());
+        // flang does not touch a .mod file that stays the same, so in a build its age says nothing.
+        assert!(loader(&root, &[], true).module_file("m").is_some());
+        let recompiled = loader(&root, &["new/m.f90"], true);
+        assert!(recompiled.module_file("m").is_none());
+        assert_eq!(name(recompiled.module_source("m")).unwrap(), "new/m.f90");
+    }
+
+    #[test]
+    fn another_compilers_mod_file_is_not_read() {
+        let root = tree(&[]);
+        files::write(&root.path().join("include/m.mod"), b"\x1F\x8B").unwrap();
+        assert!(loader(&root, &[], true).module_file("m").is_none());
+    }
+
+    #[test]
+    fn includes_are_found_beside_their_file_first() {
+        let root = tree(&["lib/a.inc", "include/a.inc", "include/b.inc"]);
+        let (loader, from) = (loader(&root, &[], false), root.path().join("lib/x.f90"));
+        let found = ["a.inc", "b.inc", "c.inc"].map(|file| name(loader.include(file, from.to_str().unwrap())));
+        assert_eq!(found, [Some("lib/a.inc".into()), Some("include/b.inc".into()), None]);
+        assert_eq!(loader.loaded().len(), 2);
+    }
+}
