@@ -58,7 +58,9 @@ impl Args {
     pub fn conclude(&self, batch: &Batch, format: Format, tense: Tense, success: ExitCode) -> Result<ExitCode> {
         output::findings(batch, format, self.show_declined)?;
         // An editor's filter may mix standard error into the buffer.
-        if !self.quiet && self.paths != [Path::new("-")] {
+        let is_filter = self.paths == [Path::new("-")];
+        let all_failed = batch.files.is_empty() && batch.failed();
+        if !(self.quiet || is_filter || all_failed) {
             output::summary::print(batch, tense, self.show_declined);
         }
         Ok(if batch.failed() { ExitCode::from(super::FAILURE) } else { success })

@@ -41,6 +41,7 @@ pub fn sarif<'a>(findings: impl Iterator<Item = Located<'a>>, failures: &[anyhow
     };
     let notification = |error| json!({ "level": "error", "message": { "text": format!("{error:#}") } });
     json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": {

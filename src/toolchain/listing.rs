@@ -11,6 +11,8 @@ use regex::bytes::Regex;
 
 /// `flang -E` and fixed form fold after this column.
 const FOLD: usize = 72;
+/// The length of `!$omp` and `!dir$`, and of the label field.
+const SENTINEL: usize = 5;
 /// A smaller gap is filled with blank lines instead of a marker.
 const MAX_GAP: usize = 3;
 
@@ -61,17 +63,24 @@ pub fn statements(output: &[u8]) -> Vec<Line> {
     let mut statements = Vec::<Line>::new();
     for mut line in lines(output, b"") {
         let conditional = line.text.starts_with(b"!$") && !line.text.get(2).is_some_and(u8::is_ascii_alphabetic);
-        if conditional {
-            line.text[..2].fill(b' ');
-        }
-        let folded = line.text.get(5) == Some(&b'&') && line.text.starts_with(b"!");
-        let rest = if folded { Some(&line.text[6..]) } else { line.text.trim_ascii_start().strip_prefix(b"&") };
-        match statements.last_mut() {
-            Some(open) if rest.is_some() || open.text.ends_with(b"&") => {
+        let directive = !conditional && line.text.starts_with(b"!");
+        let sentinel = if directive { SENTINEL.min(line.text.len()) } else { 2 * usize::from(conditional) };
+        let code = line.text[sentinel..].trim_ascii_start();
+        // flang takes leading digits for a label, and pads them, even if they start a number.
+        let (digits, rest) = code.split_at(code.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let rest = rest.trim_ascii_start();
+        let open = statements.last_mut().filter(|last| last.text.starts_with(b"!") == directive);
+        match open.filter(|open| open.text.ends_with(b"&") || code.starts_with(b"&")) {
+            Some(open) => {
                 open.text.pop_if(|last| *last == b'&');
-                open.text.extend(rest.unwrap_or(&line.text));
+                open.text.extend(code.strip_prefix(b"&").map_or_else(|| [b" ", digits, rest].concat(), Vec::from));
             }
-            _ => statements.push(line),
+            None => {
+                if conditional {
+                    line.text = [digits, &b"      "[digits.len().min(SENTINEL)..], rest].concat();
+                }
+                statements.push(line);
+            }
         }
     }
     statements
@@ -88,7 +97,7 @@ pub fn render(out: &mut Vec<u8>, lines: &[Line], form: Form) {
         let is_comment = line.text.starts_with(b"! ");
         let width = if form == Form::Fixed && !is_comment { line.text.len().min(FOLD) } else { line.text.len() };
         let (first, rest) = line.text.split_at(width);
-        let sentinel = if first.starts_with(b"!") { first.get(..5).unwrap_or(first) } else { b"     " };
+        let sentinel = if first.starts_with(b"!") { first.get(..SENTINEL).unwrap_or(first) } else { b"     " };
         let continuations = rest.chunks(FOLD - 6);
         next = Some((&line.file, line.number + 1 + continuations.len()));
         out.extend(first);
@@ -103,11 +112,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn joins_conditional_continuations() {
-        let output = b"#line \"./f.f\" 3\n      call f(a,\n!$   &3,&\n        4)\n\n!$    x = 1 + &\n!$   & 2\n";
-        let mut text = Vec::new();
-        render(&mut text, &statements(output), Form::Free);
-        assert_eq!(text, b"# 3 \"./f.f\"\n      call f(a,3,        4)\n\n\n\n      x = 1 +  2\n");
+    fn joins_the_continuations_that_flang_leaves() {
+        for (output, statement) in [
+            ("      call f(a,\n!$   &3,&\n        4)", "      call f(a,3, 4)"),
+            ("!$    x = 1 + &\n!$ 2  .5", "      x = 1 +  2.5"),
+            ("!$   \n!$   &k=\n!$   &1", "      k=1"),
+            ("!$ 123 continue", "123   continue"),
+            ("!$omp   parallel &\n!$omp   do &\n!$omp  & simd", "!$omp   parallel  do  simd"),
+        ] {
+            let texts: Vec<_> = statements(output.as_bytes()).into_iter().map(|line| line.text).collect();
+            assert_eq!(texts, [statement.as_bytes()], "{output}");
+        }
     }
 
     #[test]
