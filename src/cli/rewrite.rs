@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let project = Project::new(args.options.clone(), Profile::Build, &args.paths);
+    let project = Project::new(args.options.clone(), Profile::Build);
     let folder = args.output_folder()?;
     let sources = project.sources(&args.paths, Walk::Compiled { output: folder });
     let outputs = match &args.output {

@@ -36,7 +36,7 @@ impl Document {
     }
 
     pub fn analyse(&self) -> Analysis<'_> {
-        Analysis { document: self, project: Project::new(self.options.clone(), Profile::Source, &[]) }
+        Analysis { document: self, project: Project::new(self.options.clone(), Profile::Source) }
     }
 }
 

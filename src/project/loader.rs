@@ -9,7 +9,7 @@ use itertools::Itertools;
 use offlift::{Input, Loader};
 
 use super::files;
-use super::scan::{Depth, Scans};
+use super::scan::Scans;
 
 /// How flang starts a `.mod` file. Other compilers use the extension too.
 const MOD_HEADER: &[u8] = b"\xEF\xBB\xBF!mod$";
@@ -19,9 +19,7 @@ pub struct Places {
     pub folder: PathBuf,
     /// The `-I` folders, in order.
     pub search: Vec<PathBuf>,
-    /// The files and folders that the user named.
-    pub roots: Vec<PathBuf>,
-    /// Whether a compiler is about to read the same `.mod` files, and to compile the roots.
+    /// Whether a compiler is about to read the same `.mod` files, and to compile the run's sources.
     pub in_build: bool,
 }
 
@@ -52,24 +50,24 @@ impl FileLoader {
         [first].into_iter().chain(self.places.search.iter().map(PathBuf::as_path))
     }
 
-    /// The sources under the roots that define a module, and share the most folders with this one.
-    fn under_roots(&self, module: &str) -> Vec<PathBuf> {
-        let found = self.places.roots.iter().flat_map(|root| self.scans.definitions(root, Depth::Tree, module));
+    /// The run's sources that define a module, and share the most folders with this one.
+    fn in_run(&self, module: &str) -> Vec<PathBuf> {
+        let found = self.scans.run.get().into_iter().flat_map(|scan| scan.definitions(module)).cloned();
         found.max_set_by_key(|path| path.iter().zip(&self.places.folder).take_while(|(a, b)| a == b).count())
     }
 
     /// The nearest sources that define a module: in this folder, else in the first `-I` folder that
-    /// has any, else under the roots. In a build, the roots come first.
+    /// has any, else among the run's. In a build, the run's come first.
     fn definitions(&self, module: &str) -> Vec<PathBuf> {
-        let compiled = self.places.in_build.then(|| self.under_roots(module));
-        let flat = |folder| self.scans.definitions(&files::resolve(folder), Depth::Flat, module);
+        let compiled = self.places.in_build.then(|| self.in_run(module));
+        let flat = |folder| self.scans.folder(files::resolve(folder)).definitions(module).to_vec();
         let mut nearby = compiled.into_iter().chain(self.folders(&self.places.folder).map(flat));
-        nearby.find(|found| !found.is_empty()).unwrap_or_else(|| self.under_roots(module))
+        nearby.find(|found| !found.is_empty()).unwrap_or_else(|| self.in_run(module))
     }
 
     fn is_stale(&self, module: &str, file: &Path) -> bool {
         if self.places.in_build {
-            return !self.under_roots(module).is_empty();
+            return !self.in_run(module).is_empty();
         }
         let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
         self.definitions(module).iter().any(|source| modified(source) > modified(file))
@@ -102,6 +100,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+    use crate::project::scan::Scan;
 
     /// Each file defines module `m`, or is its `.mod` file, and names itself.
     fn tree(names: &[&str]) -> TempDir {
@@ -114,10 +113,11 @@ mod tests {
     }
 
     /// A loader for the folder `src/app`, with `-I include`.
-    fn loader(root: &TempDir, roots: &[&str], in_build: bool) -> FileLoader {
+    fn loader(root: &TempDir, run: &[&str], in_build: bool) -> FileLoader {
         let at = |name: &str| files::resolve(&root.path().join(name));
-        let roots = roots.iter().map(|name| at(name)).collect();
-        FileLoader::new(Places { folder: at("src/app"), search: vec![at("include")], roots, in_build }, Arc::default())
+        let scans = Scans::default();
+        scans.run.get_or_init(|| Scan::new(run.iter().map(|name| at(name)).collect()));
+        FileLoader::new(Places { folder: at("src/app"), search: vec![at("include")], in_build }, scans.into())
     }
 
     fn name(input: Option<Input>) -> Option<String> {
@@ -128,21 +128,22 @@ mod tests {
     fn the_nearest_source_wins() {
         let names = ["src/app/m.f90", "include/m.f", "src/lib/deep/m.F90", "other/m.f90"];
         for start in 0..names.len() {
-            let found = loader(&tree(&names[start..]), &["."], false).module_source("m");
+            let found = loader(&tree(&names[start..]), &names[start..], false).module_source("m");
             assert_eq!(name(found).as_deref(), Some(names[start]));
         }
     }
 
     #[test]
     fn equally_near_sources_must_agree() {
-        let root = tree(&["src/a/m.f90", "src/b/m.f90"]);
-        assert!(loader(&root, &["."], false).module_source("m").is_none());
+        let names = ["src/a/m.f90", "src/b/m.f90"];
+        let root = tree(&names);
+        assert!(loader(&root, &names, false).module_source("m").is_none());
         fs::copy(root.path().join("src/a/m.f90"), root.path().join("src/b/m.f90")).unwrap();
-        assert!(loader(&root, &["."], false).module_source("m").is_some());
+        assert!(loader(&root, &names, false).module_source("m").is_some());
     }
 
     #[test]
-    fn only_named_folders_are_searched_in_depth() {
+    fn subfolders_are_not_searched() {
         let root = tree(&["src/app/sub/m.f90", "include/sub/m.f90"]);
         assert!(loader(&root, &[], false).module_source("m").is_none());
     }

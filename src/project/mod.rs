@@ -22,7 +22,7 @@ use compiled::Expansion;
 pub use config::Config;
 use loader::{FileLoader, Places};
 pub use options::{Options, RuleName};
-use scan::Scans;
+use scan::{Scan, Scans};
 pub use sources::{Source, Walk};
 
 use crate::toolchain::command_line::CommandLine;
@@ -31,8 +31,6 @@ use crate::toolchain::command_line::CommandLine;
 pub struct Project {
     options: Options,
     default_profile: Profile,
-    /// The files and folders that the user named. They may define modules.
-    roots: Vec<PathBuf>,
     /// In a build, the compiler's command, which alone says what is defined and where modules are.
     command: Option<CommandLine>,
     scans: Arc<Scans>,
@@ -80,15 +78,20 @@ impl Rewritten {
 impl Project {
     /// `default_profile` also says what becomes of the output: only under `Build` is it a generated
     /// file, which can have line markers.
-    pub fn new(options: Options, default_profile: Profile, roots: &[PathBuf]) -> Self {
-        let roots = roots.iter().map(|root| files::resolve(root)).collect();
-        Self { options, default_profile, roots, command: None, scans: Arc::default(), folders: Mutex::default() }
+    pub fn new(options: Options, default_profile: Profile) -> Self {
+        Self { options, default_profile, command: None, scans: Arc::default(), folders: Mutex::default() }
     }
 
     /// The project as one compiler command sees it.
     pub fn of_command(options: Options, command: &CommandLine) -> Self {
-        let sources: Vec<_> = command.sources().into_iter().map(|source| source.path).collect();
-        Self { command: Some(command.clone()), ..Self::new(options, Profile::Build, &sources) }
+        let project = Self { command: Some(command.clone()), ..Self::new(options, Profile::Build) };
+        project.take_modules_from(command.sources().iter().map(|source| &source.path));
+        project
+    }
+
+    /// Lets the sources of the run define modules for one another, wherever they are.
+    fn take_modules_from<'a>(&self, sources: impl Iterator<Item = &'a PathBuf>) {
+        self.scans.run.get_or_init(|| Scan::new(sources.map(|path| files::resolve(path)).collect()));
     }
 
     /// The settings and modules for the source at `path`, which need not exist.
@@ -107,8 +110,7 @@ impl Project {
             // flang names a kernel after the inode of its file, which for a temporary file is arbitrary.
             settings.line_markers = true;
         }
-        let (roots, in_build) = (self.roots.clone(), self.command.is_some());
-        let places = Places { folder: directory.clone(), search, roots, in_build };
+        let places = Places { folder: directory.clone(), search, in_build: self.command.is_some() };
         let loader = Arc::new(FileLoader::new(places, self.scans.clone()));
         let index = Index::new(loader.clone(), &settings);
         let folder = Arc::new(Folder { config, settings, index, loader });

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::fs;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::sources::is_fortran;
 
@@ -17,34 +17,43 @@ const FILES_PER_THREAD: usize = 32;
 /// The sources that define each module, by its lower-case name.
 type Modules = HashMap<String, Vec<PathBuf>>;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Depth {
-    /// The files of a folder, but not of its subfolders.
-    Flat,
-    Tree,
+/// A set of sources, which is scanned when it is first asked about.
+pub struct Scan {
+    sources: Vec<PathBuf>,
+    modules: OnceLock<Modules>,
 }
 
-/// Scans each place once, when it is first asked about.
-#[derive(Default)]
-pub struct Scans(Mutex<HashMap<Place, Arc<OnceLock<Modules>>>>);
+impl Scan {
+    pub fn new(sources: Vec<PathBuf>) -> Self {
+        Self { sources, modules: OnceLock::new() }
+    }
 
-type Place = (PathBuf, Depth);
-
-impl Scans {
-    pub fn definitions(&self, root: &Path, depth: Depth, module: &str) -> Vec<PathBuf> {
-        let place = (root.to_owned(), depth);
-        let scan = self.0.lock().expect("nothing panics under the lock").entry(place).or_default().clone();
-        scan.get_or_init(|| modules_in(root, depth)).get(module).cloned().unwrap_or_default()
+    pub fn definitions(&self, module: &str) -> &[PathBuf] {
+        self.modules.get_or_init(|| modules_in(&self.sources)).get(module).map_or(&[], Vec::as_slice)
     }
 }
 
-fn modules_in(root: &Path, depth: Depth) -> Modules {
-    let sources: Vec<PathBuf> = WalkDir::new(root)
-        .max_depth(if depth == Depth::Flat { 1 } else { usize::MAX })
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .filter_map(|entry| Some(entry.ok()?.into_path()).filter(|path| is_fortran(path) && path.is_file()))
-        .collect();
+/// What a run knows about modules' sources.
+#[derive(Default)]
+pub struct Scans {
+    /// The sources that the run works on.
+    pub run: OnceLock<Scan>,
+    folders: Mutex<HashMap<PathBuf, Arc<Scan>>>,
+}
+
+impl Scans {
+    /// The sources directly in a resolved folder.
+    pub fn folder(&self, folder: PathBuf) -> Arc<Scan> {
+        let mut folders = self.folders.lock().expect("nothing panics under the lock");
+        let list = |folder: &PathBuf| {
+            let entries = WalkDir::new(folder).max_depth(1).into_iter().flatten().map(DirEntry::into_path);
+            Arc::new(Scan::new(entries.filter(|path| is_fortran(path) && path.is_file()).collect()))
+        };
+        folders.entry(folder).or_insert_with_key(list).clone()
+    }
+}
+
+fn modules_in(sources: &[PathBuf]) -> Modules {
     let scan = |sources: &[PathBuf]| {
         let defined = |path: &PathBuf| modules_of(&fs::read(path).unwrap_or_default());
         sources.iter().flat_map(|path| defined(path).into_iter().map(|name| (name, path.clone()))).collect::<Vec<_>>()

@@ -30,7 +30,7 @@ pub fn is_fortran(path: &Path) -> bool {
 }
 
 impl Project {
-    /// Each source once, in a stable order.
+    /// The sources of this run, in a stable order. From here on, they also serve as modules.
     pub fn sources(&self, paths: &[PathBuf], walk: Walk) -> Vec<Result<Source>> {
         let mut sources = Vec::new();
         for path in paths {
@@ -40,6 +40,7 @@ impl Project {
                 sources.push(Ok(Source { path: path.clone(), relative: path.file_name().unwrap_or_default().into() }));
             }
         }
+        self.take_modules_from(sources.iter().flatten().map(|source| &source.path));
         if let Walk::Maintained = walk {
             let mut seen = HashSet::new();
             let excluded = |path: &Path| self.folder_of(path).is_ok_and(|folder| folder.config.excludes(path));
@@ -55,12 +56,13 @@ fn below(folder: &Path, walk: Walk) -> Vec<Result<Source>> {
     walker.require_git(false).sort_by_file_name(Ord::cmp);
     if let Walk::Compiled { output } = walk {
         let output = output.map(files::resolve);
-        walker.standard_filters(false).hidden(true).follow_links(true);
+        walker.standard_filters(false).hidden(true);
         walker.filter_entry(move |entry| !entry.path().is_dir() || Some(files::resolve(entry.path())) != output);
     }
     let source = |entry: ignore::DirEntry| {
         let path = entry.path();
-        (entry.file_type()?.is_file() && is_fortran(path)).then(|| Source {
+        let counts = matches!(walk, Walk::Compiled { .. }) || !entry.path_is_symlink();
+        (is_fortran(path) && counts && path.is_file()).then(|| Source {
             path: path.strip_prefix(".").unwrap_or(path).to_owned(),
             relative: path.strip_prefix(folder).unwrap_or(path).to_owned(),
         })

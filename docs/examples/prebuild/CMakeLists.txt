@@ -8,8 +8,9 @@ execute_process(COMMAND ${OFFLIFT} flags
   OUTPUT_VARIABLE OFFLIFT_FLAGS OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set(sources sizes.f90 mixing.f90 main.f90)
-list(TRANSFORM sources PREPEND ${generated}/)
+set(names sizes.f90 mixing.f90 main.f90)
+list(TRANSFORM names PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/../src/ OUTPUT_VARIABLE originals)
+list(TRANSFORM names PREPEND ${generated}/ OUTPUT_VARIABLE sources)
 
 # offlift touches only the outputs that change, so the depfile serves as the step's stamp.
 add_custom_command(
@@ -17,6 +18,7 @@ add_custom_command(
   BYPRODUCTS ${sources}
   COMMAND ${OFFLIFT} rewrite ${CMAKE_CURRENT_SOURCE_DIR}/../src -o ${generated}
           --depfile ${generated}/offlift.d --depfile-target ${generated}/offlift.d
+  DEPENDS ${originals}
   DEPFILE ${generated}/offlift.d
   VERBATIM)
 add_custom_target(rewrite DEPENDS ${generated}/offlift.d)
