@@ -1,6 +1,19 @@
-//! The registry of rules.
+//! The rules, and what they share. A rule's file holds its logic, and the page beside it its manual.
 
-use crate::Profile;
+mod clauses;
+mod context;
+mod loops;
+mod site;
+mod speed;
+
+pub(crate) use context::{Context, Proposal, Verdict};
+pub(crate) use site::Site;
+
+use crate::sema::{Node, Proof, Region};
+use crate::{Profile, Status};
+
+/// Where two fixes touch the same statement, the earlier rule's lands first.
+pub static ALL: &[&Rule] = &[&speed::grid_loop::RULE, &speed::block_private::RULE, &speed::unroll::RULE];
 
 pub struct Rule {
     pub name: &'static str,
@@ -10,16 +23,34 @@ pub struct Rule {
     /// The flang versions known to need the rule.
     pub flang: &'static str,
     doc: &'static str,
+    /// How grave it is when a check gives a reason instead of a fix.
+    unmet: Status,
+    checks: &'static [Check],
 }
+
+/// What a rule looks at. A check proposes through the context, and returns a reason if it must decline.
+enum Check {
+    /// Each kernel, device procedure and host directive that moves data.
+    Site(fn(&Context, &Site) -> Proof<()>),
+    /// Each directive in a site.
+    Region(fn(&Context, Region) -> Proof<()>),
+    /// Each statement in a site.
+    Statement(fn(&Context, Node) -> Proof<()>),
+}
+
+/// The release against which every rule is tested.
+const FLANG_22: &str = "22";
 
 impl Rule {
     /// The rule's manual page, in Markdown.
     pub fn page(&self) -> String {
-        self.doc.to_owned()
+        let profiles = if self.profile == Profile::Source { "source and build" } else { "build" };
+        format!(
+            "# {}\n\n{}.\n\nProfiles: {profiles}. Needed by flang {}.\n\n{}",
+            self.name, self.summary, self.flang, self.doc
+        )
     }
 }
-
-pub static ALL: &[&Rule] = &[];
 
 pub fn find(name: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.name == name)

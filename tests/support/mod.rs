@@ -7,6 +7,7 @@
 // Each test crate uses its own part of this module.
 #![allow(dead_code, unused_imports)]
 
+pub mod engine;
 mod process;
 mod program;
 mod resources;
@@ -45,4 +46,12 @@ pub fn corpus_files(folder: &str) -> Vec<(String, String)> {
 
 fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+}
+
+/// The seeds for a property test: the given ones, unless `OFFLIFT_SEEDS=FIRST..END` asks for others.
+pub fn seeds(default: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    std::env::var("OFFLIFT_SEEDS").map_or(default, |range| {
+        let (first, end) = range.split_once("..").expect("OFFLIFT_SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    })
 }

@@ -1,0 +1,159 @@
+//! What a rule can ask, and where it says what it found.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::{Check, Rule, Site};
+use crate::edit::Fix;
+use crate::sema::{Node, Proof, Reason, Spelling, require};
+use crate::source::Class;
+use crate::source::words::{split_word, words};
+use crate::{Choice, Kernel, Profile, Settings, Status};
+
+pub struct Proposal<'a> {
+    pub rule: &'static str,
+    pub node: Node<'a>,
+    pub verdict: Verdict,
+}
+
+pub enum Verdict {
+    Fix(Fix),
+    Remark(Status, String),
+}
+
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    /// An earlier round of this run changed the site.
+    pub is_follow_up: bool,
+    root: Node<'a>,
+    kernels: &'a [Kernel],
+    /// For each statement: `! offlift: off` or `skip` covers it.
+    switched_off: Vec<bool>,
+    verdicts: RefCell<Vec<(usize, Verdict)>>,
+    unique_names: RefCell<FxHashSet<(usize, String)>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(root: Node<'a>, settings: &'a Settings, kernels: &'a [Kernel], is_follow_up: bool) -> Self {
+        let mut switched_off: Vec<_> = root.source().statements.iter().map(|statement| !statement.enabled).collect();
+        for control in root.source().controls.iter().filter(|control| split_word(&control.text).0 == "skip") {
+            let mut following = root.span_of(control.statement..switched_off.len());
+            if let Some(node) = following.find(|node| matches!(node.class, Class::Code | Class::Omp)) {
+                switched_off[node.id..=node.region().map_or(node.last().id, |region| region.last)].fill(true);
+            }
+        }
+        Self {
+            settings,
+            is_follow_up,
+            root,
+            kernels,
+            switched_off,
+            verdicts: RefCell::default(),
+            unique_names: RefCell::default(),
+        }
+    }
+
+    /// Runs one rule's checks on a site.
+    pub fn examine(&self, rule: &Rule, site: &Site<'a>) -> Vec<Proposal<'a>> {
+        let run = |node: Node, check: &dyn Fn() -> Proof<()>| {
+            let extent = if site.kernel().is_some() || node == site.anchor {
+                site.ids.clone()
+            } else {
+                node.id..node.last().id + 1
+            };
+            if !self.switched_off[site.anchor.id] && !self.switched_off[node.id] && self.is_asked_for(extent) {
+                check().unwrap_or_else(|reason| self.remark(node, rule.unmet, reason));
+            }
+        };
+        for check in rule.checks {
+            match check {
+                Check::Site(check) => run(site.anchor, &|| check(self, site)),
+                Check::Region(check) => site.regions().for_each(|region| run(region.node, &|| check(self, region))),
+                Check::Statement(check) => site.statements().for_each(|node| run(node, &|| check(self, node))),
+            }
+        }
+        let verdicts = self.verdicts.take().into_iter().filter(|(id, _)| !self.switched_off[*id]);
+        verdicts.map(|(id, verdict)| Proposal { rule: rule.name, node: self.root.at(id), verdict }).collect()
+    }
+
+    fn is_asked_for(&self, ids: Range<usize>) -> bool {
+        let last_line = || self.root.file.input_line(self.root.at(ids.end - 1).lines.end - 1);
+        self.settings
+            .lines
+            .as_ref()
+            .is_none_or(|lines| self.root.at(ids.start).line() <= *lines.end() && *lines.start() <= last_line())
+    }
+
+    /// Offers a fix, to be reported at `node`. Fails if a statement that it changes may not be edited.
+    pub fn propose(&self, node: Node, fix: Fix) -> Proof<()> {
+        if self.switched_off[node.id] || fix.is_empty() {
+            return Ok(());
+        }
+        node.require_sound_unit()?;
+        for changed in fix.changed().map(|id| node.at(id)) {
+            require!(!self.switched_off[changed.id], "an `! offlift:` comment protects line {}", changed.line());
+            require!(
+                !changed.read_only,
+                "line {} is in an included file, or a preprocessor line interrupts it",
+                changed.line()
+            );
+        }
+        self.verdicts.borrow_mut().push((node.id, Verdict::Fix(fix)));
+        Ok(())
+    }
+
+    pub fn remark(&self, node: Node, status: Status, reason: Reason) {
+        self.verdicts.borrow_mut().push((node.id, Verdict::Remark(status, reason.0)));
+    }
+
+    pub fn is_build(&self) -> bool {
+        self.settings.profile == Profile::Build
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        if self.is_build() { Spelling::NamesOrValues } else { Spelling::NamesOnly }
+    }
+
+    /// What the user has decided for the kernel that holds a statement.
+    pub fn choice(&self, node: Node) -> Choice {
+        let before = self.kernels.partition_point(|kernel| *kernel.lines.start() <= node.line());
+        let kernel =
+            before.checked_sub(1).map(|at| &self.kernels[at]).filter(|kernel| kernel.lines.contains(&node.line()));
+        kernel
+            .and_then(|kernel| self.settings.choices.get(&kernel.key))
+            .copied()
+            .unwrap_or(self.settings.default_choice)
+    }
+
+    /// A prefix for the variables of a new BLOCK, with which they hide nothing that the given statements use.
+    pub fn prefix(&self, ids: Range<usize>) -> String {
+        let starts =
+            |word: &str, prefix: &str| word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+        let is_free = |prefix: &String| {
+            let texts =
+                self.root.span_of(ids.clone()).map(|node| node.text().lower()).filter(|text| text.contains(prefix));
+            !texts
+                .flat_map(words)
+                .chain(self.root.source().macros.keys().map(String::as_str))
+                .any(|word| starts(word, prefix))
+        };
+        let mut candidates = ["ol_".to_owned()].into_iter().chain((2..).map(|count| format!("ol{count}_")));
+        candidates.find(is_free).unwrap_or_default()
+    }
+
+    /// A name for a construct or a procedure, which nothing in `unit` uses and no other fix has taken.
+    pub fn unique_name(&self, base: &str, unit: Node) -> String {
+        let is_taken = |name: &str| {
+            !self.unique_names.borrow_mut().insert((unit.id, name.to_owned()))
+                || unit.inside().any(|node| node.mentions(name))
+        };
+        let base = base[..base.len().min(56)].to_ascii_lowercase();
+        let is_macro = |name: &str| {
+            [name, &name.to_ascii_uppercase()].iter().any(|name| self.root.source().macros.contains_key(*name))
+        };
+        let mut candidates = [base.clone()].into_iter().chain((2..).map(|count| format!("{base}_{count}")));
+        candidates.find(|name| !is_macro(name) && !is_taken(name)).unwrap_or(base)
+    }
+}

@@ -1,0 +1,124 @@
+//! Carries out data-sharing clauses by hand, with two nested BLOCKs that each worker runs once.
+//!
+//! The inner BLOCK declares the worker's copies under the variables' own names. The outer one holds the
+//! values on their way in and out, since the originals cannot be named in the inner one.
+
+use itertools::Itertools;
+
+use super::local::{declarations, local_copy};
+use super::reduction::Operator;
+use crate::rules::Context;
+use crate::sema::{Node, Proof, Redeclaration, require};
+use crate::syntax::Fragment;
+
+pub struct Copies<'c, 'a> {
+    cx: &'c Context<'c>,
+    at: Node<'a>,
+    prefix: &'c str,
+    inner: Vec<(String, Redeclaration)>,
+    outer: Vec<(String, Redeclaration)>,
+    /// In the outer BLOCK, before the inner one.
+    before: String,
+    /// At the start and at the end of the inner BLOCK.
+    start: String,
+    finish: String,
+    /// In the outer BLOCK, after the inner one.
+    after: String,
+}
+
+impl<'c, 'a> Copies<'c, 'a> {
+    /// `at` sees the names as the construct's contents do.
+    pub fn new(cx: &'c Context<'c>, at: Node<'a>, prefix: &'c str) -> Self {
+        let [before, start, finish, after] = Default::default();
+        Self { cx, at, prefix, inner: Vec::new(), outer: Vec::new(), before, start, finish, after }
+    }
+
+    fn position(&self, name: &Fragment) -> Option<usize> {
+        self.inner.iter().position(|(own, _)| own.eq_ignore_ascii_case(name.lower()))
+    }
+
+    pub fn private(&mut self, name: &Fragment) -> Proof<()> {
+        if self.position(name).is_none() {
+            self.inner.push((name.to_string(), local_copy(self.cx, self.at, name)?.1));
+        }
+        Ok(())
+    }
+
+    /// The outer BLOCK's variable for one of the copies.
+    pub fn holder(&mut self, name: &Fragment) -> Proof<String> {
+        self.private(name)?;
+        let position = self.position(name).unwrap_or_default();
+        let holder = if name.lower().len() < 48 {
+            format!("{}own_{name}", self.prefix)
+        } else {
+            format!("{}own{position}", self.prefix)
+        };
+        if self.outer.iter().all(|(own, _)| *own != holder) {
+            self.outer.push((holder.clone(), self.inner[position].1.clone()));
+        }
+        Ok(holder)
+    }
+
+    /// The copy starts with the original's value.
+    pub fn copy_in(&mut self, name: &Fragment) -> Proof<()> {
+        let holder = self.holder(name)?;
+        self.before += &format!("{holder} = {name}\n");
+        self.start += &format!("{name} = {holder}\n");
+        Ok(())
+    }
+
+    /// The original takes the copy's last value, in the worker for which a condition holds.
+    pub fn copy_out(&mut self, name: &Fragment, condition: &str) -> Proof<()> {
+        let holder = self.holder(name)?;
+        self.finish += &format!("{holder} = {name}\n");
+        self.set_after(name, &holder, condition);
+        Ok(())
+    }
+
+    pub fn set_after(&mut self, name: &Fragment, value: &str, condition: &str) {
+        self.after += &format!("if ({condition}) {name} = {value}\n");
+    }
+
+    /// Gives each element of an array that stays `private` the default values of its type.
+    pub fn initialise_elements(&mut self, name: &Fragment) -> Proof<()> {
+        let type_text = self.at.variable(name)?.type_text(self.at, self.cx.spelling())?;
+        let fresh = format!("{}default{}", self.prefix, self.outer.len());
+        self.start += &format!("{name} = {fresh}\n");
+        self.outer.push((fresh, Redeclaration { type_text, shape: String::new() }));
+        Ok(())
+    }
+
+    /// The copy starts as the operator's identity, and is merged into the original at the end.
+    pub fn reduce(&mut self, name: &Fragment, operator: &Operator) -> Proof<()> {
+        let (holder, variable) = (self.holder(name)?, self.at.variable(name)?);
+        self.start += &format!("{name} = {}\n", operator.identity(self.at, &variable, name.spelled())?);
+        self.finish += &format!("{holder} = {name}\n");
+        let indices: Vec<_> = (1..=variable.rank()?).map(|dimension| format!("{}at{dimension}", self.prefix)).collect();
+        require!(
+            indices.is_empty() || self.at.is_intrinsic("lbound") && self.at.is_intrinsic("ubound"),
+            "the intrinsic `lbound` or `ubound` is hidden"
+        );
+        for (dimension, index) in indices.iter().enumerate().rev() {
+            self.after += &format!("do {index} = lbound({name}, {0}), ubound({name}, {0})\n", dimension + 1);
+            if self.outer.iter().all(|(own, _)| own != index) {
+                self.outer.push((index.clone(), Redeclaration { type_text: "integer".into(), shape: String::new() }));
+            }
+        }
+        let element = if indices.is_empty() { String::new() } else { format!("({})", indices.iter().join(", ")) };
+        self.after += &operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}"));
+        self.after += &"end do\n".repeat(indices.len());
+        Ok(())
+    }
+
+    /// The code that opens both BLOCKs, with more declarations and statements for the outer one.
+    pub fn open(&self, more_declarations: &str, more_statements: &str) -> String {
+        let [outer, inner] = [&self.outer, &self.inner]
+            .map(|copies| declarations(copies.iter().map(|(name, declaration)| (name.clone(), declaration))));
+        let inner = if inner.is_empty() { inner } else { format!("block\n{inner}") };
+        format!("block\n{more_declarations}{outer}{}{more_statements}{inner}{}", self.before, self.start)
+    }
+
+    pub fn close(&self) -> String {
+        format!("{}{}{}end block\n", self.finish, if self.inner.is_empty() { "" } else { "end block\n" }, self.after)
+    }
+}

@@ -1,0 +1,70 @@
+//! What remains of a combined directive once its loop is dispatched by hand.
+
+use itertools::Itertools;
+
+use crate::omp::{Clause, Directive, Leaf};
+use crate::sema::Region;
+
+/// At most two directives: `target teams`, and `parallel` inside it.
+pub struct Directives {
+    /// Each with its clauses, from the outside inwards.
+    levels: Vec<(Vec<Leaf>, Vec<String>)>,
+}
+
+impl Directives {
+    /// Keeps the clauses that are not about data sharing or about the loop.
+    pub fn new(region: Region, has_parallel: bool, keeps_nowait: bool) -> Self {
+        let outer: Vec<_> = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf)).collect();
+        let parallel = Vec::from_iter(has_parallel.then_some(Leaf::Parallel));
+        let levels = if region.has(Leaf::Teams) { vec![outer, parallel] } else { vec![[outer, parallel].concat()] };
+        let mut directives = Self {
+            levels: levels.into_iter().filter(|leaves| !leaves.is_empty()).map(|leaves| (leaves, Vec::new())).collect(),
+        };
+        for clause in &region.directive().clauses {
+            directives.add(owners(clause), clause.text.to_string());
+        }
+        if keeps_nowait && region.has_clause("nowait") {
+            directives.add(&[Leaf::Target], "nowait".into());
+        }
+        directives
+    }
+
+    pub fn has(&self, leaf: Leaf) -> bool {
+        self.levels.iter().any(|(leaves, _)| leaves.contains(&leaf))
+    }
+
+    /// Adds a clause to each directive that has one of the leaves.
+    pub fn add(&mut self, owners: &[Leaf], clause: String) {
+        for (_, clauses) in self.levels.iter_mut().filter(|(leaves, _)| leaves.iter().any(|leaf| owners.contains(leaf)))
+        {
+            clauses.push(clause.clone());
+        }
+    }
+
+    pub fn open(&self) -> String {
+        self.levels
+            .iter()
+            .map(|(leaves, clauses)| format!("!$omp {} {}\n", Directive::spell(leaves), clauses.iter().join(" ")))
+            .collect()
+    }
+
+    pub fn close(&self) -> String {
+        self.levels.iter().rev().map(|(leaves, _)| format!("!$omp end {}\n", Directive::spell(leaves))).collect()
+    }
+}
+
+/// The constructs that a clause is for, by OpenMP's rules for combined directives.
+fn owners(clause: &Clause) -> &'static [Leaf] {
+    match (clause.name.lower(), clause.modifier().as_deref()) {
+        ("map" | "defaultmap" | "device" | "depend" | "is_device_ptr" | "has_device_addr", _)
+        | ("if", Some("target")) => &[Leaf::Target],
+        ("num_teams", _) | ("if", Some("teams")) => &[Leaf::Teams],
+        ("thread_limit", _) => &[Leaf::Target, Leaf::Teams],
+        ("num_threads" | "proc_bind", _) | ("if", Some("parallel")) => &[Leaf::Parallel],
+        ("if", None) => &[Leaf::Target, Leaf::Parallel],
+        // `default(none)` only asks for a check, which the user's own compiler has made.
+        ("default", _) if clause.text.compact() == "default(none)" => &[],
+        ("default" | "shared", _) => &[Leaf::Teams, Leaf::Parallel],
+        _ => &[],
+    }
+}

@@ -1,0 +1,167 @@
+//! A loop construct with the DO loops that it collapses.
+
+use std::ops::Range;
+
+use crate::edit::Fix;
+use crate::omp::Leaf;
+use crate::rules::Context;
+use crate::sema::{Callee, Node, Proof, Region, reason, require};
+use crate::source::Class;
+use crate::syntax::{Construct, Counter, Head, Stmt};
+
+/// The clauses whose meaning on a loop construct the rules know.
+const KNOWN_CLAUSES: &str = "private firstprivate lastprivate linear shared default reduction collapse schedule \
+    dist_schedule ordered order bind nowait if num_threads proc_bind num_teams thread_limit device map defaultmap \
+    depend is_device_ptr has_device_addr safelen simdlen aligned nontemporal allocate";
+
+pub struct Nest<'a> {
+    pub region: Region<'a>,
+    /// From the outermost loop inwards.
+    pub loops: Vec<(Node<'a>, &'a Counter)>,
+    /// The innermost loop's statements, without its `end do`.
+    pub body: Range<usize>,
+}
+
+/// Among whom a construct shares its iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workers {
+    pub teams: bool,
+    pub threads: bool,
+}
+
+impl<'a> Nest<'a> {
+    /// Whether the construct shares a loop among teams or threads.
+    pub fn is_worksharing(region: Region) -> bool {
+        [Leaf::Distribute, Leaf::Do, Leaf::Loop].into_iter().any(|leaf| region.has(leaf))
+    }
+
+    /// Fails unless the directive and every statement under it are understood.
+    pub fn of(region: Region<'a>) -> Proof<Self> {
+        region.require_bound()?;
+        let (at, directive) = (region.node, region.directive());
+        if let Some(clause) =
+            directive.clauses.iter().find(|clause| !KNOWN_CLAUSES.split(' ').any(|known| clause.is(known)))
+        {
+            return Err(reason!("the clause `{}` is not known", clause.text));
+        }
+        let depth = directive
+            .clause("collapse")
+            .map_or(Some(1), |clause| at.integer(&clause.expr()?).filter(|&depth| depth > 0));
+        let depth = depth.ok_or_else(|| reason!("the value of `collapse` is not known"))?;
+        let mut next = at.at(region.do_loop.ok_or_else(|| reason!("the directive's DO loop was not found"))?);
+        require!(at.implies(next), "the directive's loop is under a preprocessor condition of its own");
+        at.require_understood(next.id..next.last().id + 1)?;
+        let mut loops = Vec::new();
+        loop {
+            let Stmt::Do(counter) = next.syntax() else {
+                return Err(reason!("the loop at line {} has no index", next.line()));
+            };
+            require!(!next.needs_openmp, "the loop at line {} is conditional code", next.line());
+            loops.push((next, &**counter));
+            if loops.len() as i64 == depth {
+                break;
+            }
+            let is_end = |child: &Node| {
+                *child == next.last() && (child.head() != Head::Action || matches!(child.syntax(), Stmt::Plain))
+            };
+            let mut contents =
+                next.children().filter(|child| matches!(child.class, Class::Code | Class::Omp) && !is_end(child));
+            let inner = contents
+                .next()
+                .filter(|inner| inner.opens(Construct::Do) && inner.arm == next.arm && contents.next().is_none());
+            next = inner
+                .filter(|_| is_end(&next.last()) || inner.map(Node::last) == Some(next.last()))
+                .ok_or_else(|| reason!("the {depth} collapsed loops are not perfectly nested"))?;
+        }
+        let has_end = matches!(next.last().head(), Head::End(_));
+        Ok(Self { region, loops, body: next.id + 1..next.last().id + usize::from(!has_end) })
+    }
+
+    pub fn outermost(&self) -> Node<'a> {
+        self.loops[0].0
+    }
+
+    pub fn innermost(&self) -> Node<'a> {
+        self.loops[self.loops.len() - 1].0
+    }
+
+    pub fn statements(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + Clone + use<'a> {
+        self.region.node.span_of(self.body.clone())
+    }
+
+    pub fn is_index(&self, name: &str) -> bool {
+        self.loops.iter().any(|(_, counter)| counter.index.text.lower() == name)
+    }
+
+    pub fn bounds_mention(&self, name: &str) -> bool {
+        let mut bounds = self.loops.iter().flat_map(|(_, counter)| counter.bounds());
+        bounds.any(|bound| crate::source::words::mentions(bound.text.lower(), name))
+    }
+
+    /// The `parallel` directive that holds nothing but this loop, if that is written separately.
+    pub fn own_parallel(&self) -> Option<Region<'a>> {
+        self.region
+            .wrapper()
+            .filter(|wrapper| wrapper.directive.innermost() == Leaf::Parallel && !self.region.has(Leaf::Parallel))
+    }
+
+    /// The CYCLE statements that go on to the innermost loop's next iteration.
+    pub fn cycles(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let innermost = self.innermost();
+        self.statements().filter(move |node| match node.syntax().action() {
+            Stmt::Cycle(Some(name)) => {
+                innermost.construct_name().is_some_and(|own| own.eq_ignore_ascii_case(name.lower()))
+            }
+            Stmt::Cycle(None) => node.ancestors().find(|outer| outer.opens(Construct::Do)) == Some(innermost),
+            _ => false,
+        })
+    }
+
+    /// Lets a run of the body's statements be followed by other code: its CYCLEs become exits from a BLOCK.
+    /// Returns the code to put before and after the run; `if_completed` runs unless a CYCLE did.
+    pub fn enclose(
+        &self,
+        cx: &Context,
+        fix: &mut Fix,
+        run: Range<usize>,
+        if_completed: &str,
+    ) -> Proof<(String, String)> {
+        let cycles: Vec<_> = self.cycles().filter(|node| run.contains(&node.id)).collect();
+        if cycles.is_empty() {
+            return Ok((String::new(), format!("{if_completed}\n")));
+        }
+        let at = self.innermost();
+        require!(!at.source().arms.repeats(at.arm), "a template loop would repeat the name of a new BLOCK");
+        let name = cx.unique_name("iteration", at.unit());
+        for node in cycles {
+            fix.splice(node, node.action_text().span(), format!("exit {name}"));
+        }
+        // flang loses a `!dir$` line that comes first in a BLOCK.
+        let filler = if at.at(run.start).class == Class::Dir { "continue\n" } else { "" };
+        Ok((format!("{name}: block\n{filler}"), format!("{if_completed}\nend block {name}\n")))
+    }
+
+    pub fn calls_procedures(&self) -> bool {
+        self.statements().any(|node| node.effects().calls.iter().any(|call| call.callee.is_procedure()))
+    }
+
+    /// The first statement that asks OpenMP which team or thread runs it, or how many there are.
+    pub fn asks_for_ids(&self) -> Option<Node<'a>> {
+        let asks = |callee: &Callee| matches!(callee, Callee::Library(name) if name.starts_with("omp_get_") && (name.contains("thread") || name.contains("team")));
+        self.statements().find(|node| node.effects().calls.iter().any(|call| asks(&call.callee)))
+    }
+
+    pub fn workers(&self) -> Proof<Workers> {
+        let region = self.region;
+        if !region.has(Leaf::Loop) {
+            return Ok(Workers { teams: region.has(Leaf::Distribute), threads: region.has(Leaf::Do) });
+        }
+        let around = region.and_ancestors().flat_map(|region| region.directive().leaves.iter().rev()).nth(1);
+        let binding = region.directive.items("bind").first().map(|binding| binding.lower().to_owned());
+        match (around, binding.as_deref()) {
+            (Some(Leaf::Teams), None | Some("teams")) => Ok(Workers { teams: true, threads: true }),
+            (Some(Leaf::Parallel), None | Some("parallel")) => Ok(Workers { teams: false, threads: true }),
+            _ => Err(reason!("the `loop` construct does not bind to a `teams` or `parallel` directly around it")),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The places that the rules look at.
+
+use std::ops::Range;
+
+use crate::omp::Leaf;
+use crate::sema::{Node, Region};
+use crate::source::Class;
+use crate::syntax::Head;
+
+/// A kernel, a device procedure, or a host directive that moves data.
+pub struct Site<'a> {
+    /// The directive, or the procedure's header.
+    pub anchor: Node<'a>,
+    /// From the anchor on; for a procedure, without the procedures that it contains.
+    pub ids: Range<usize>,
+}
+
+impl<'a> Site<'a> {
+    /// In order.
+    pub fn all(root: Node<'a>) -> Vec<Self> {
+        let procedures = root.device_procedures().map(|anchor| {
+            let end = anchor.children().find(|child| child.head() == Head::Contains).unwrap_or(anchor.last());
+            Self { anchor, ids: anchor.id..end.id + 1 }
+        });
+        let directives = root.regions_in(0..root.last().id + 1).filter_map(|region| {
+            let ids = match region.directive.leaves[0] {
+                Leaf::Target => region.ids(),
+                Leaf::Transfer | Leaf::TargetData => region.at..region.at + 1,
+                _ => return None,
+            };
+            (!region.node.unit().is_device_procedure()).then_some(Self { anchor: region.node, ids })
+        });
+        let mut sites: Vec<_> =
+            procedures.chain(directives).filter(|site| !site.anchor.read_only || site.anchor.hidden).collect();
+        sites.sort_by_key(|site| site.anchor.id);
+        sites
+    }
+
+    /// The `target` region, if the site is one.
+    pub fn kernel(&self) -> Option<Region<'a>> {
+        self.anchor.region().filter(|region| region.has(Leaf::Target))
+    }
+
+    /// Its statements of Fortran, without directives and preprocessor lines.
+    pub fn statements(&self) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
+        self.anchor.span_of(self.anchor.id + 1..self.ids.end).filter(|node| node.class == Class::Code)
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = Region<'a>> + Clone + use<'a> {
+        let anchor = self.anchor;
+        anchor
+            .regions_in(self.ids.clone())
+            .filter(move |region| !anchor.source().arms.excludes(anchor.arm, region.node.arm))
+    }
+}

@@ -1,0 +1,6 @@
+//! Rules that make kernels faster. Where one declines, the code is still right.
+
+pub mod block_private;
+pub mod grid_loop;
+pub mod unroll;
+mod unused;

@@ -1,0 +1,168 @@
+//! Unrolls the loops that keep small private arrays out of registers.
+
+use itertools::Itertools;
+
+use crate::edit::Fix;
+use crate::rules::clauses::listed;
+use crate::rules::loops::Nest;
+use crate::rules::{Check, Context, FLANG_22, Rule, Site};
+use crate::sema::{Access, Attributes, Entity, Mode, Node, Proof, reason, require};
+use crate::source::Class;
+use crate::source::words::names;
+use crate::syntax::{Category, Construct, ExprKind, Stmt};
+use crate::{Profile, Status, Variant};
+
+pub static RULE: Rule = Rule {
+    name: "unroll",
+    summary: "Unrolls short constant loops over private arrays, so that the arrays become registers",
+    profile: Profile::Build,
+    flang: FLANG_22,
+    doc: include_str!("unroll.md"),
+    unmet: Status::Declined,
+    checks: &[Check::Site(check)],
+};
+
+/// The 256 vector registers of a lane. Few arrays are live at once, which leaves room for the rest.
+const REGISTER_BYTES: i64 = 1024;
+const MAX_TRIPS: i64 = 32;
+/// Statements in one loop after unrolling it and the constant loops in it.
+const MAX_UNROLLED_STATEMENTS: i64 = 1000;
+
+/// A private array, with the loops whose indices appear in its subscripts.
+struct Array<'a> {
+    entity: Entity<'a>,
+    bytes: i64,
+    loops: Proof<Vec<Node<'a>>>,
+}
+
+fn check(cx: &Context, site: &Site) -> Proof<()> {
+    if cx.choice(site.anchor).variant.is_some_and(|variant| variant < Variant::GridUnrolled) {
+        return Ok(());
+    }
+    let mut budget = REGISTER_BYTES;
+    let mut unrolled: Vec<(Node, String)> = Vec::new();
+    for array in private_arrays(site).into_iter().sorted_by_key(|array| array.bytes) {
+        let name = array.entity.name.to_string();
+        let fitting = array.loops.and_then(|loops| {
+            require!(array.bytes <= budget, "the register budget of {REGISTER_BYTES} bytes is spent");
+            Ok(loops)
+        });
+        match fitting {
+            Ok(loops) => {
+                budget -= array.bytes;
+                unrolled.extend(loops.into_iter().map(|header| (header, name.clone())));
+            }
+            Err(why) => cx.remark(site.anchor, Status::Declined, reason!("`{name}` stays in memory: {}", why.0)),
+        }
+    }
+    unrolled.retain(|(header, _)| !has_own_directive(*header));
+    let mut fix =
+        Fix::new(format!("unrolled the loops over {}", listed(unrolled.iter().map(|(_, name)| name).unique())));
+    for header in unrolled.iter().map(|(header, _)| *header).unique_by(|header| header.id) {
+        fix.directive_before(header, "!dir$ unroll");
+    }
+    cx.propose(site.anchor, fix)
+}
+
+fn has_own_directive(header: Node) -> bool {
+    header.compiler_directives().any(|directive| directive.text().lower().contains("unroll"))
+}
+
+fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
+    let mut arrays: Vec<Array> = Vec::new();
+    // In a worksharing loop, flang keeps every array in memory.
+    let is_free = |node: &Node| !node.enclosing_regions().any(Nest::is_worksharing);
+    if site.kernel().is_some_and(Nest::is_worksharing) {
+        return arrays;
+    }
+    for node in site.statements().filter(is_free).filter(|node| node.text().lower().contains('(')) {
+        for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
+            let ExprKind::Apply(..) = access.designator.kind else { continue };
+            let Some(entity) = node.variable(access.name).ok().filter(|entity| is_private(site, node, entity)) else {
+                continue;
+            };
+            let Some(bytes) = size_in_bytes(&entity) else { continue };
+            let position = arrays.iter().position(|array| array.entity == entity).unwrap_or_else(|| {
+                arrays.push(Array { entity, bytes, loops: Ok(Vec::new()) });
+                arrays.len() - 1
+            });
+            if let Ok(loops) = &mut arrays[position].loops {
+                match indexing_loops(site, node, access) {
+                    Ok(more) => loops.extend(more),
+                    Err(why) => arrays[position].loops = Err(why),
+                }
+            }
+        }
+    }
+    arrays
+}
+
+fn is_private(site: &Site, node: Node, entity: &Entity) -> bool {
+    let is_declared_here =
+        std::ptr::eq(entity.scope.file, node.file) && site.ids.contains(&entity.scope.id) && entity.is_local();
+    !entity.has(Attributes::PARAMETER)
+        && (is_declared_here
+            || node.enclosing_regions().any(|region| region.directive.lists("private", entity.name.lower())))
+}
+
+fn size_in_bytes(entity: &Entity) -> Option<i64> {
+    let element = match entity.category().ok()? {
+        Category::Integer | Category::Logical => entity.kind().unwrap_or(4).max(4),
+        Category::Real => entity.kind().unwrap_or(8),
+        Category::Complex => 2 * entity.kind().unwrap_or(8),
+        _ => return None,
+    };
+    entity.element_count().filter(|_| entity.rank() != Ok(0))?.checked_mul(element)
+}
+
+/// The loops to unroll so that an access has constant subscripts.
+fn indexing_loops<'a>(site: &Site, node: Node<'a>, access: &Access) -> Proof<Vec<Node<'a>>> {
+    let mut loops = Vec::new();
+    for subscript in access.designator.children().into_iter().skip(1) {
+        for name in names(subscript.text.lower()) {
+            let mut around = node.ancestors().take_while(|outer| outer.id > site.anchor.id);
+            match around.find(|outer| matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name))
+            {
+                Some(header) => loops.push(require_unrollable(header)?),
+                None => {
+                    let is_constant =
+                        node.is_intrinsic(name) || node.integer(subscript).is_some() || is_parameter(node, name);
+                    require!(is_constant, "its subscript `{subscript}` at line {} is not constant", node.line());
+                }
+            }
+        }
+    }
+    Ok(loops)
+}
+
+fn is_parameter(node: Node, name: &str) -> bool {
+    matches!(node.lookup(name), crate::sema::Lookup::Found(entity) if entity.has(Attributes::PARAMETER))
+}
+
+fn require_unrollable(header: Node) -> Proof<Node> {
+    let line = header.line();
+    let trips = trip_count(header).ok_or_else(|| reason!("the loop at line {line} has no constant trip count"))?;
+    require!(trips <= MAX_TRIPS, "the loop at line {line} runs more than {MAX_TRIPS} times");
+    require!(unrolled_size(header) <= MAX_UNROLLED_STATEMENTS, "the loop at line {line} is too large to unroll");
+    let is_bound = header.enclosing_regions().next().is_some_and(|region| {
+        region.do_loop.is_some() && Nest::of(region).ok().is_none_or(|nest| header.id < nest.body.start)
+    });
+    require!(!is_bound, "the loop at line {line} belongs to a directive");
+    let is_kept = header.compiler_directives().any(|directive| directive.text().lower().starts_with("nounroll"));
+    require!(!is_kept, "the loop at line {line} has `nounroll`");
+    Ok(header)
+}
+
+fn trip_count(header: Node) -> Option<i64> {
+    let Stmt::Do(counter) = header.syntax() else { return None };
+    let step = counter.step.as_ref().map_or(Some(1), |step| header.integer(step))?;
+    let span = header.integer(&counter.last)?.checked_sub(header.integer(&counter.first)?)?;
+    Some(span.checked_add(step)?.checked_div(step)?.max(0))
+}
+
+fn unrolled_size(node: Node) -> i64 {
+    let inside =
+        node.children().filter(|child| child.class == Class::Code).map(unrolled_size).fold(1, i64::saturating_add);
+    let copies = if node.opens(Construct::Do) { trip_count(node).filter(|&trips| trips <= MAX_TRIPS) } else { None };
+    inside.saturating_mul(copies.unwrap_or(1))
+}

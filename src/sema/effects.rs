@@ -1,0 +1,318 @@
+//! The variables that a statement reads and writes, and the procedures that it calls.
+
+use super::intrinsics::{Intrinsic, intrinsic};
+use super::{Attributes, Entity, Lookup, Node, Role};
+use crate::syntax::{Concurrent, Construct, Expr, ExprKind, Fragment, Head, Header, Stmt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Only its shape, kind or status is used.
+    Inquire,
+    Read,
+    /// All that the designator names is defined or made undefined, if the statement runs.
+    Write,
+    /// It is not read, and its leading elements are written: an explicit-shape `intent(out)` dummy takes it.
+    Overwrite,
+    /// It may be read, and may be written.
+    Update,
+}
+
+impl Mode {
+    pub fn reads(self) -> bool {
+        matches!(self, Self::Read | Self::Update)
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Overwrite | Self::Update)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Access<'e> {
+    /// The variable that the designator starts with.
+    pub name: &'e Fragment,
+    pub designator: &'e Expr,
+    pub mode: Mode,
+}
+
+#[derive(Clone)]
+pub enum Callee<'a> {
+    Intrinsic(Intrinsic),
+    /// With its name in the library, such as `omp_get_thread_num`.
+    Library(String),
+    /// The headers of the procedures that it may be: several for a generic name.
+    Procedures(Vec<Node<'a>>),
+    Constructor,
+    /// External, type-bound, a statement function, or perhaps an array of a module that was not found.
+    Unknown,
+}
+
+impl Callee<'_> {
+    pub fn is_intrinsic(&self) -> bool {
+        matches!(self, Self::Intrinsic(_))
+    }
+
+    /// For a function: whether it matters how often it is called.
+    pub fn may_have_side_effects(&self) -> bool {
+        let is_pure = |procedure: &Node| {
+            let prefixes = procedure.header().map_or(&[][..], |header| &header.prefixes);
+            let has = |word: &str| prefixes.iter().any(|prefix| prefix.lower() == word);
+            has("pure") || (has("elemental") && !has("impure"))
+        };
+        match self {
+            Self::Procedures(candidates) => !candidates.iter().all(is_pure),
+            _ => matches!(self, Self::Unknown),
+        }
+    }
+
+    /// Whether the user's code may run.
+    pub fn is_procedure(&self) -> bool {
+        matches!(self, Self::Procedures(_) | Self::Unknown)
+    }
+}
+
+#[derive(Clone)]
+pub struct Call<'a, 'e> {
+    pub callee: Callee<'a>,
+    pub name: &'e Expr,
+    pub arguments: &'e [Expr],
+    /// The whole function reference; `None` for a CALL statement.
+    pub reference: Option<&'e Expr>,
+}
+
+#[derive(Default)]
+pub struct Effects<'a, 'e> {
+    pub accesses: Vec<Access<'e>>,
+    pub calls: Vec<Call<'a, 'e>>,
+}
+
+impl<'a> Node<'a> {
+    /// For a construct, only those of its opening statement. An opaque statement shows none.
+    pub fn effects(self) -> Effects<'a, 'a> {
+        let mut walker = Walker { at: self, effects: Effects::default(), bound: Vec::new() };
+        walker.statement(self.syntax());
+        walker.effects
+    }
+
+    /// Those of evaluating an expression in this statement.
+    pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'a, 'e> {
+        let mut walker = Walker { at: self, effects: Effects::default(), bound: Vec::new() };
+        walker.expr(expr, Mode::Read);
+        walker.effects
+    }
+
+    /// For a statement that opens a procedure.
+    pub fn header(self) -> Option<&'a Header> {
+        if let Stmt::Header(header) = self.syntax() { Some(header) } else { None }
+    }
+
+    /// For a procedure: the dummy that receives one of a call's arguments.
+    pub fn dummy_for(self, position: usize, argument: &Expr) -> Option<Entity<'a>> {
+        let dummies = &self.header()?.dummies;
+        let name = match &argument.kind {
+            ExprKind::Keyword(keyword, _) => dummies.iter().find(|dummy| dummy.lower() == keyword.lower()),
+            _ => dummies.get(position),
+        };
+        self.variable(name?).ok()
+    }
+
+    /// What `name(...)` calls in this statement; `None` if it is an array element, a section or a substring.
+    pub fn callee(self, name: &Expr, arguments: &[Expr]) -> Option<Callee<'a>> {
+        if arguments.iter().any(|argument| matches!(argument.kind, ExprKind::Range(_))) {
+            return None;
+        }
+        let Some(word) = name.name() else { return self.designator(name).is_err().then_some(Callee::Unknown) };
+        let or_intrinsic = || intrinsic(word).map_or(Callee::Unknown, Callee::Intrinsic);
+        Some(match self.lookup(word) {
+            Lookup::Library(name) => Callee::Library(name),
+            Lookup::Undeclared => or_intrinsic(),
+            Lookup::Unknown(..) => Callee::Unknown,
+            Lookup::Found(entity) => match &entity.symbol.role {
+                Role::Procedure(at) => Callee::Procedures(vec![entity.scope.at(*at)]),
+                Role::Generic(blocks) if entity.symbol.also_type.is_none() && intrinsic(word).is_none() => {
+                    specifics(entity.scope, blocks, arguments).map_or(Callee::Unknown, Callee::Procedures)
+                }
+                Role::Type(_) => Callee::Constructor,
+                _ if entity.has(Attributes::INTRINSIC) => or_intrinsic(),
+                _ if entity.is_data() && entity.rank() != Ok(0) => return None,
+                _ => Callee::Unknown,
+            },
+        })
+    }
+}
+
+/// The specific procedures of a generic name that can take so many arguments, if all are known.
+fn specifics<'a>(scope: Node<'a>, blocks: &[usize], arguments: &[Expr]) -> Option<Vec<Node<'a>>> {
+    let mut found = Vec::new();
+    for item in blocks.iter().flat_map(|&block| scope.at(block).children()) {
+        if item.opens(Construct::Procedure) {
+            found.push(item);
+        } else if item.head() == Head::Specification {
+            for name in crate::source::words::names(item.text().lower()).skip_while(|&word| word != "procedure").skip(1)
+            {
+                let own = scope.children().find(|child| {
+                    child.opens(Construct::Procedure) && child.unit_name().is_some_and(|own| own.lower() == name)
+                });
+                found.push(own.or_else(|| match scope.lookup_in_scope(name) {
+                    Lookup::Found(entity) if let Role::Procedure(at) = entity.symbol.role => Some(entity.scope.at(at)),
+                    _ => None,
+                })?);
+            }
+        }
+    }
+    found.retain(|procedure| procedure.header().is_none_or(|header| header.dummies.len() >= arguments.len()));
+    (!found.is_empty()).then_some(found)
+}
+
+struct Walker<'a, 'e> {
+    at: Node<'a>,
+    effects: Effects<'a, 'e>,
+    /// Indices of implied DOs and FORALLs, which hide variables of the same name.
+    bound: Vec<&'e str>,
+}
+
+impl<'a, 'e> Walker<'a, 'e> {
+    fn statement(&mut self, statement: &'e Stmt) {
+        match statement {
+            Stmt::Assignment { target, value } => {
+                self.expr(value, Mode::Read);
+                self.expr(target, Mode::Write);
+            }
+            Stmt::PointerAssignment { target, value } => self.all([value, target], Mode::Update),
+            Stmt::Call { callee, arguments } => {
+                let resolved = self.at.callee(callee, &[]).unwrap_or(Callee::Unknown);
+                self.call(Call { callee: resolved, name: callee, arguments, reference: None });
+            }
+            Stmt::If { condition: test, action } | Stmt::Where { mask: test, action } => {
+                self.expr(test, Mode::Read);
+                action.iter().for_each(|action| self.statement(&action.syntax));
+            }
+            Stmt::Forall { header, action } => {
+                self.concurrent(header);
+                action.iter().for_each(|action| self.statement(&action.syntax));
+            }
+            Stmt::DoConcurrent(header) => self.concurrent(header),
+            Stmt::Do(counter) => {
+                self.all(counter.bounds(), Mode::Read);
+                self.expr(&counter.index, Mode::Write);
+            }
+            Stmt::Branch(exprs) | Stmt::Goto(exprs) => self.all(exprs, Mode::Read),
+            Stmt::DoWhile(expr) | Stmt::Stop { code: expr, .. } => self.all(expr, Mode::Read),
+            Stmt::SelectCase(expr) => self.expr(expr, Mode::Read),
+            Stmt::Association(pairs) => self.all(pairs.iter().map(|(_, selector)| selector), Mode::Update),
+            Stmt::Io(exprs) if self.at.mentions("print") => self.all(exprs, Mode::Read),
+            Stmt::Io(exprs) | Stmt::Allocation(exprs) => self.all(exprs, Mode::Update),
+            Stmt::Declaration(declaration) => {
+                let own = declaration.declarators.iter().flat_map(|declarator| declarator.dimensions.iter().flatten());
+                let parameters = declaration.type_spec.iter().flat_map(|spec| &spec.parameters);
+                self.all(declaration.dimensions.iter().flatten().chain(own).chain(parameters), Mode::Read);
+            }
+            _ => {}
+        }
+    }
+
+    fn concurrent(&mut self, header: &'e Concurrent) {
+        self.all(header.counters.iter().flat_map(|counter| counter.bounds()), Mode::Read);
+        self.bound.extend(header.counters.iter().map(|counter| counter.index.text.lower()));
+        self.all(&header.mask, Mode::Read);
+    }
+
+    fn all(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, mode: Mode) {
+        exprs.into_iter().for_each(|expr| self.expr(expr, mode));
+    }
+
+    fn expr(&mut self, expr: &'e Expr, mode: Mode) {
+        match &expr.kind {
+            ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => self.reference(expr, expr, mode),
+            ExprKind::Keyword(_, value) => self.expr(value, mode),
+            // In I/O, the index is the variable itself; in a constructor, a name of its own.
+            ExprKind::ImpliedDo(items, counter) => {
+                self.all(counter.bounds(), Mode::Read);
+                if matches!(self.at.syntax().action(), Stmt::Io(_)) {
+                    self.expr(&counter.index, Mode::Update);
+                }
+                self.bound.push(counter.index.text.lower());
+                self.all(items, mode);
+                self.bound.pop();
+            }
+            ExprKind::Binary(left, _, right) => self.all([&**left, right], Mode::Read),
+            _ => self.all(expr.children(), Mode::Read),
+        }
+    }
+
+    /// Walks from the end of a designator to its base.
+    fn reference(&mut self, designator: &'e Expr, part: &'e Expr, mode: Mode) {
+        match &part.kind {
+            ExprKind::Name if self.bound.contains(&part.text.lower()) => {}
+            ExprKind::Name => self.effects.accesses.push(Access { name: &part.text, designator, mode }),
+            ExprKind::Member(parent, _) => self.reference(designator, parent, mode),
+            ExprKind::Apply(name, arguments) => {
+                let is_data = mode == Mode::Write || !std::ptr::eq(designator, part);
+                match if is_data { None } else { self.at.callee(name, arguments) } {
+                    Some(callee) => self.call(Call { callee, name, arguments, reference: Some(part) }),
+                    None => {
+                        self.all(arguments, Mode::Read);
+                        self.reference(designator, name, mode);
+                    }
+                }
+            }
+            _ => self.expr(part, Mode::Read),
+        }
+    }
+
+    fn call(&mut self, call: Call<'a, 'e>) {
+        for (position, argument) in call.arguments.iter().enumerate() {
+            self.expr(argument, argument_mode(self.at, &call, position, argument));
+        }
+        // It may be an array after all, or the object of a type-bound procedure.
+        if let (Callee::Unknown, Some(name)) = (&call.callee, call.name.base()) {
+            if let ExprKind::Member(object, _) = &call.name.kind {
+                self.reference(object, object, Mode::Update);
+            } else {
+                self.effects.accesses.push(Access { name, designator: call.name, mode: Mode::Update });
+            }
+        }
+        self.effects.calls.push(call);
+    }
+}
+
+fn argument_mode(at: Node, call: &Call, position: usize, argument: &Expr) -> Mode {
+    match &call.callee {
+        Callee::Intrinsic(Intrinsic::Inquiry) if position == 0 && !matches!(argument.kind, ExprKind::Keyword(..)) => {
+            Mode::Inquire
+        }
+        Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Unknown => Mode::Update,
+        Callee::Library(_) if call.reference.is_none() => Mode::Update,
+        Callee::Intrinsic(_) | Callee::Library(_) | Callee::Constructor => Mode::Read,
+        Callee::Procedures(candidates) => {
+            let modes = candidates.iter().map(|procedure| {
+                procedure
+                    .dummy_for(position, argument)
+                    .map_or(Mode::Update, |dummy| dummy_mode(at, argument.value(), &dummy))
+            });
+            modes.reduce(|one, other| if one == other { one } else { Mode::Update }).unwrap_or(Mode::Update)
+        }
+    }
+}
+
+fn dummy_mode(at: Node, argument: &Expr, dummy: &Entity) -> Mode {
+    // An explicit-shape dummy may be smaller than its argument, and leave the rest as it was.
+    let takes_all = || {
+        let whole_count = || argument.name().and_then(|_| at.variable(&argument.text).ok()?.element_count());
+        dummy
+            .symbol
+            .dimensions
+            .iter()
+            .flatten()
+            .all(|dimension| matches!(dimension.kind, ExprKind::Range([_, None, _])))
+            || dummy.element_count().is_some_and(|count| whole_count() == Some(count))
+    };
+    match (dummy.has(Attributes::IN), dummy.has(Attributes::OUT)) {
+        _ if dummy.has(Attributes::POINTER) => Mode::Update,
+        (true, false) => Mode::Read,
+        (false, true) if takes_all() => Mode::Write,
+        (false, true) => Mode::Overwrite,
+        _ if dummy.has(Attributes::VALUE) => Mode::Read,
+        _ => Mode::Update,
+    }
+}

@@ -1,0 +1,215 @@
+//! A declared thing, with the scope that declares it.
+
+use std::sync::LazyLock;
+
+use super::{Attributes, Lookup, Node, Proof, Role, Symbol, reason, require};
+use crate::source::MAX_DEPTH;
+use crate::source::words::names;
+use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt, TypeSpec};
+
+#[derive(Clone)]
+pub struct Entity<'a> {
+    /// A scope, or a derived type for a component.
+    pub scope: Node<'a>,
+    /// As its scope calls it.
+    pub name: Fragment,
+    pub symbol: &'a Symbol,
+}
+
+impl PartialEq for Entity<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.scope == other.scope && self.name.lower() == other.name.lower()
+    }
+}
+
+/// What a derived type does besides holding values, in itself or in any component.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lifecycle {
+    pub default_values: bool,
+    pub finaliser: bool,
+    pub pointers: bool,
+    pub allocatables: bool,
+}
+
+impl<'a> Entity<'a> {
+    pub(super) fn new(scope: Node<'a>, name: &str, symbol: &'a Symbol) -> Self {
+        Self { scope, name: symbol.spelled.clone().unwrap_or_else(|| Fragment::new(name)), symbol }
+    }
+
+    /// An undeclared variable belongs to the outermost unit that mentions it.
+    pub(super) fn implicit(at: Node<'a>, name: &Fragment) -> Self {
+        static IMPLICIT: LazyLock<Symbol> = LazyLock::new(|| Symbol { role: Role::Data, ..Symbol::default() });
+        let host = at.unit().host().filter(|host| !host.opens(Construct::Module));
+        let host = host.filter(|host| host.own_statements().any(|statement| statement.mentions(name.lower())));
+        Self { scope: host.unwrap_or(at.unit()), name: name.clone(), symbol: &IMPLICIT }
+    }
+
+    /// Whether it has any of the attributes.
+    pub fn has(&self, attributes: Attributes) -> bool {
+        self.symbol.attributes.intersects(attributes)
+    }
+
+    pub fn is_data(&self) -> bool {
+        matches!(self.symbol.role, Role::Data | Role::Mentioned | Role::Alias(_))
+            && !self.has(Attributes::EXTERNAL | Attributes::INTRINSIC)
+    }
+
+    /// Whether it is declared under every arm in which a statement of its own file is compiled.
+    pub fn is_declared_for(&self, statement: Node) -> bool {
+        self.symbol.varies || self.symbol.declared_at.iter().all(|&at| statement.implies(statement.at(at)))
+    }
+
+    /// Whether it lives only during one call of its procedure, where no other unit can name it.
+    pub fn is_local(&self) -> bool {
+        let outlives = Attributes::SAVE | Attributes::COMMON | Attributes::DUMMY | Attributes::RESULT;
+        let is_shared = Attributes::EQUIVALENCE | Attributes::NAMELIST;
+        matches!(self.symbol.role, Role::Data)
+            && !self.scope.opens(Construct::Module)
+            && !self.has(outlives | is_shared)
+            && self.symbol.value.is_none()
+            && !self.scope.table().saves_all
+    }
+
+    /// Its type, with the scope in which that type's names are resolved.
+    pub fn type_spec(&self) -> Proof<(Node<'a>, TypeSpec)> {
+        match (&self.symbol.type_spec, &self.symbol.role) {
+            (Some(spec), _) => Ok((self.declaring_scope(), spec.clone())),
+            (_, Role::Alias(selector)) => self.scope.designator(selector)?.last().entity.type_spec(),
+            _ if self.has(Attributes::ENUMERATOR) => Ok((self.scope, TypeSpec::default_for("i"))),
+            _ => self.scope.implicit_type(self.name.lower())?.ok_or_else(|| reason!("`{}` has no type", self.name)),
+        }
+    }
+
+    pub fn category(&self) -> Proof<Category> {
+        match &self.symbol.type_spec {
+            Some(spec) => Ok(spec.category),
+            None => Ok(self.type_spec()?.1.category),
+        }
+    }
+
+    /// A statement that sees names as the declaration does.
+    pub fn declaring_scope(&self) -> Node<'a> {
+        self.symbol.declared_at.first().map_or(self.scope, |&at| self.scope.at(at))
+    }
+
+    pub fn rank(&self) -> Proof<usize> {
+        match (&self.symbol.role, self.symbol.dimensions.as_deref()) {
+            (Role::Alias(selector), _) => self.scope.designator(selector)?.rank(self.scope),
+            (_, Some([only])) if only.text.lower() == ".." => Err(reason!("`{}` has assumed rank", self.name)),
+            (_, dimensions) => Ok(dimensions.map_or(0, <[Expr]>::len)),
+        }
+    }
+
+    /// For an explicit-shape array or a scalar, the bounds as declared. An absent lower bound is 1.
+    pub fn explicit_bounds(&self) -> Option<Vec<(Option<&'a Expr>, &'a Expr)>> {
+        let bounds = self.symbol.dimensions.iter().flatten().map(|dimension| match &dimension.kind {
+            ExprKind::Range([lower, upper, _]) => Some((lower.as_deref(), upper.as_deref()?)),
+            _ => Some((None, dimension)),
+        });
+        let bounds: Vec<_> = bounds.collect::<Option<_>>()?;
+        let is_explicit = !matches!(self.symbol.role, Role::Alias(_))
+            && !bounds.iter().any(|b| matches!(b.1.kind, ExprKind::Assumed));
+        is_explicit.then_some(bounds)
+    }
+
+    /// The values of the bounds, if all are known.
+    pub fn constant_bounds(&self) -> Option<Vec<(i64, i64)>> {
+        let at = self.declaring_scope();
+        let values = |(lower, upper): (Option<&Expr>, &Expr)| {
+            Some((lower.map_or(Some(1), |lower| at.integer(lower))?, at.integer(upper)?))
+        };
+        self.explicit_bounds().filter(|_| !self.symbol.varies)?.into_iter().map(values).collect()
+    }
+
+    pub fn element_count(&self) -> Option<i64> {
+        let mut extents =
+            self.constant_bounds()?.into_iter().map(|(lower, upper)| upper.checked_sub(lower)?.checked_add(1));
+        extents.try_fold(1i64, |count, extent| count.checked_mul(extent?.max(0)))
+    }
+
+    /// The definition of its derived type; `None` for an intrinsic type.
+    pub fn derived_type(&self) -> Proof<Option<Node<'a>>> {
+        let (scope, spec) = self.type_spec()?;
+        match (spec.category, &spec.name) {
+            (Category::Derived | Category::Polymorphic, Some(name)) => scope.type_named(name.lower()).map(Some),
+            (Category::Polymorphic, None) => Err(reason!("`{}` is polymorphic", self.name)),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn lifecycle(&self) -> Proof<Lifecycle> {
+        let mut lifecycle = Lifecycle::default();
+        let mut types: Vec<_> = self.derived_type()?.into_iter().collect();
+        let mut next = 0;
+        while let Some(&definition) = types.get(next) {
+            next += 1;
+            lifecycle.finaliser |= definition.children().any(|statement| statement.first_word() == "final");
+            let mut inner: Vec<_> = definition.parent_type()?.into_iter().collect();
+            for component in definition.own_components()? {
+                lifecycle.default_values |= component.symbol.value.is_some();
+                lifecycle.pointers |= component.has(Attributes::POINTER);
+                lifecycle.allocatables |= component.has(Attributes::ALLOCATABLE);
+                if !component.has(Attributes::POINTER | Attributes::ALLOCATABLE) {
+                    inner.extend(component.derived_type()?);
+                }
+            }
+            inner.retain(|definition| !types.contains(definition));
+            types.extend(inner);
+        }
+        Ok(lifecycle)
+    }
+}
+
+/// Derived type definitions.
+impl<'a> Node<'a> {
+    pub fn type_named(self, name: &str) -> Proof<Self> {
+        match self.lookup(name) {
+            Lookup::Found(Entity {
+                scope,
+                symbol: Symbol { role: Role::Type(at), .. } | Symbol { also_type: Some(at), .. },
+                ..
+            }) => Ok(scope.at(*at)),
+            Lookup::Unknown(_, reason) => Err(reason),
+            _ => Err(reason!("the definition of type `{name}` was not found")),
+        }
+    }
+
+    /// The type that this one extends.
+    pub fn parent_type(self) -> Proof<Option<Self>> {
+        let attributes = self.text().lower().split_once("::").map_or("", |(attributes, _)| attributes);
+        names(attributes).skip_while(|&word| word != "extends").nth(1).map(|name| self.type_named(name)).transpose()
+    }
+
+    /// In order, without inherited ones.
+    pub fn own_components(self) -> Proof<Vec<Entity<'a>>> {
+        let mut components = Vec::new();
+        for statement in self.children().take_while(|statement| statement.head() != Head::Contains) {
+            match (statement.first_word(), statement.syntax()) {
+                ("private" | "sequence", _) | (_, Stmt::Plain) => {}
+                (_, Stmt::Declaration(declaration)) => {
+                    for declarator in &declaration.declarators {
+                        components.push(self.component(declarator.name.lower())?);
+                    }
+                }
+                _ => return Err(reason!("line {} of {} does not parse", statement.line(), statement.source().name)),
+            }
+        }
+        Ok(components)
+    }
+
+    /// A component or a binding, which may be inherited.
+    pub fn component(self, name: &str) -> Proof<Entity<'a>> {
+        let mut definition = self;
+        for _ in 0..MAX_DEPTH {
+            match definition.own_symbol(name) {
+                Some(Symbol { role: Role::Unknown(reason), .. }) => return Err(reason.clone()),
+                Some(symbol) => return Ok(Entity::new(definition, name, symbol)),
+                None => {}
+            }
+            let parent = definition.parent_type()?;
+            require!(parent.is_some(), "the component `{name}` was not found");
+            definition = parent.unwrap_or(definition);
+        }
+        Err(reason!("the types above `{name}` extend one another deeper than the limit"))
+    }
+}

@@ -1,0 +1,49 @@
+//! One file, read and nested, with its tables made on first use.
+
+use std::sync::{Arc, OnceLock};
+
+use super::table::Table;
+use crate::Refusal;
+use crate::omp::{Region, bind_regions};
+use crate::source::{Class, Reading, Source};
+use crate::syntax::{Cache, Head, Outline, Parsed};
+
+pub struct File {
+    pub source: Source,
+    pub(super) parsed: Vec<Arc<Parsed>>,
+    pub(super) outline: Outline,
+    pub(super) regions: Vec<Region>,
+    /// For each statement that opens a scope.
+    pub(super) tables: Vec<OnceLock<Box<Table>>>,
+    pub(super) device_procedures: OnceLock<Vec<usize>>,
+    /// For each line, the line of the user's input that it stands for. Empty if this is that input.
+    pub input_lines: Vec<usize>,
+}
+
+impl File {
+    pub fn new(name: &str, text: String, reading: Reading, cache: &mut Cache) -> Result<Self, Refusal> {
+        let source = Source::read(name, text, reading)?;
+        let parsed: Vec<_> =
+            source.statements.iter().map(|statement| cache.parsed(source.text_of(statement))).collect();
+        let heads = source.statements.iter().zip(&parsed);
+        let heads =
+            heads.map(|(statement, parsed)| if statement.class == Class::Code { parsed.head } else { Head::Other });
+        let outline = Outline::new(&source.statements, heads)?;
+        let regions = bind_regions(&source, &outline, |at| &parsed[at].text);
+        let tables = parsed.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self {
+            source,
+            parsed,
+            outline,
+            regions,
+            tables,
+            device_procedures: OnceLock::new(),
+            input_lines: Vec::new(),
+        })
+    }
+
+    /// The input's line, counted from 1, for a line of this text, counted from 0.
+    pub fn input_line(&self, line: usize) -> usize {
+        self.input_lines.get(line).copied().unwrap_or(line) + 1
+    }
+}

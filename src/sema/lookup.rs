@@ -1,0 +1,263 @@
+//! Resolves a name through scopes, host association and `use`.
+
+use super::intrinsics::{intrinsic, library_prefixes};
+use super::symbol::differs;
+use super::{Attributes, Entity, Node, Proof, Reason, Role, reason, require};
+use crate::source::words::names;
+use crate::source::{Class, MAX_DEPTH, Macro};
+use crate::syntax::{Construct, Fragment, Head, Stmt, TypeSpec};
+
+#[derive(Clone)]
+pub enum Lookup<'a> {
+    Found(Entity<'a>),
+    /// From `omp_lib` or another library whose names have a reserved prefix.
+    Library(String),
+    /// Intrinsic, external, or implicitly typed.
+    Undeclared,
+    /// With the scope at which the search had to stop.
+    Unknown(Node<'a>, Reason),
+}
+
+impl PartialEq for Lookup<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Found(one), Self::Found(other)) => one == other,
+            (Self::Library(one), Self::Library(other)) => one == other,
+            (Self::Undeclared, Self::Undeclared) => true,
+            (Self::Unknown(one, _), Self::Unknown(other, _)) => one == other,
+            _ => false,
+        }
+    }
+}
+
+/// One name's search through modules. It visits each module once, however many paths lead there.
+#[derive(Default)]
+struct Search {
+    visited: Vec<(String, String)>,
+    depth: usize,
+}
+
+impl<'a> Node<'a> {
+    fn is_scope(self) -> bool {
+        match self.head() {
+            Head::Open(Construct::Select) => matches!(self.syntax(), Stmt::Association(_)),
+            Head::Open(construct) => {
+                construct.is_unit() || matches!(construct, Construct::Block | Construct::Associate)
+            }
+            _ => false,
+        }
+    }
+
+    /// The scope in which this statement's names are resolved.
+    pub fn scope(self) -> Self {
+        if self.unit() == self { self } else { self.ancestors().find(|node| node.is_scope()).unwrap_or(self) }
+    }
+
+    /// For a scope: the one whose names it sees.
+    pub fn host(self) -> Option<Self> {
+        let host = self.ancestors().find(|node| node.is_scope())?;
+        let is_in_unnamed_main = self.unit() != self
+            || self.parent() != Some(host)
+            || self.file.outline.unnamed_main_contains.contains(&self.id);
+        (host.id > 0 || is_in_unnamed_main).then_some(host)
+    }
+
+    /// Whether this statement opens a scope that gives a lower-case name a meaning of its own.
+    pub fn declares(self, name: &str) -> bool {
+        self.is_scope() && self.find(name, &mut Search::default()) != Lookup::Undeclared
+    }
+
+    pub(super) fn module_in_file(self, name: &str) -> Option<Self> {
+        self.at(0).table().module(name).map(|id| self.at(id))
+    }
+
+    /// What a lower-case name means in this statement.
+    pub fn lookup(self, name: &str) -> Lookup<'a> {
+        self.scope().lookup_in_scope(name)
+    }
+
+    /// What a lower-case name means inside the scope that this statement opens.
+    pub fn lookup_in_scope(self, name: &str) -> Lookup<'a> {
+        let mut scopes = std::iter::successors(Some(self), |scope| scope.host());
+        while let Some(scope) = scopes.next() {
+            match scope.find(name, &mut Search::default()) {
+                Lookup::Undeclared => {}
+                // Under another arm, the name would mean the host's entity.
+                Lookup::Found(entity) if entity.scope == scope && !entity.is_declared_for(scope) => {
+                    let is_ambiguous =
+                        scopes.any(|host| matches!(host.find(name, &mut Search::default()), Lookup::Found(_)));
+                    return if is_ambiguous { Lookup::Unknown(scope, differs(name)) } else { Lookup::Found(entity) };
+                }
+                found => return found,
+            }
+        }
+        if name.starts_with("omp_") { Lookup::Library(name.to_owned()) } else { Lookup::Undeclared }
+    }
+
+    /// Looks in this scope and the modules that it uses.
+    fn find(self, name: &str, search: &mut Search) -> Lookup<'a> {
+        let table = self.table();
+        let hidden = table.hidden_declaration.map(|id| self.at(id));
+        let unknown = |at: Self| {
+            let cause = if at.class == Class::MissingInclude {
+                "the include, which was not found,"
+            } else {
+                "the macro or template"
+            };
+            Lookup::Unknown(self, reason!("{cause} at line {} of {} may declare `{name}`", at.line(), at.source().name))
+        };
+        let symbol = self.own_symbol(name);
+        match symbol.map(|symbol| (symbol, &symbol.role)) {
+            Some((_, Role::Unknown(reason))) => return Lookup::Unknown(self, reason.clone()),
+            Some((_, Role::Import(at, remote))) => return self.at(*at).import(remote.lower(), true, search),
+            Some((_, Role::Mentioned)) | None => {}
+            Some((symbol, _)) => {
+                return match hidden.filter(|at| at.class == Class::MissingInclude) {
+                    Some(include) => unknown(include),
+                    None => Lookup::Found(Entity::new(self, name, symbol)),
+                };
+            }
+        }
+        let mut result = hidden.filter(|_| intrinsic(name).is_none()).map_or(Lookup::Undeclared, unknown);
+        for statement in table.whole_uses.iter().map(|&id| self.at(id)) {
+            match (statement.import_whole(name, search), &result) {
+                (Lookup::Undeclared, _) => {}
+                (found @ Lookup::Found(_), _) if self.implies(statement) => return found,
+                (Lookup::Found(new), Lookup::Found(old)) if new != *old => return Lookup::Unknown(self, differs(name)),
+                (Lookup::Unknown(..), Lookup::Found(_) | Lookup::Library(_)) => {}
+                (found, _) => result = found,
+            }
+        }
+        match (result, symbol) {
+            (Lookup::Undeclared, Some(symbol))
+                if !(Attributes::PUBLIC | Attributes::PRIVATE).contains(symbol.attributes) =>
+            {
+                Lookup::Found(Entity::new(self, name, symbol))
+            }
+            (Lookup::Undeclared, _) => self.find_in_ancestor(name, search),
+            (result, _) => result,
+        }
+    }
+
+    /// A submodule sees its module, and a `module procedure` the dummies in its interface.
+    fn find_in_ancestor(self, name: &str, search: &mut Search) -> Lookup<'a> {
+        let unknown =
+            || Lookup::Unknown(self, reason!("`{name}` may be declared in a submodule's parent or an interface"));
+        match (self.first_word(), &names(self.text().lower()).take(4).collect::<Vec<_>>()[..]) {
+            ("module", [_, "procedure", _]) => unknown(),
+            ("submodule", [_, module, _]) => {
+                match self.find_module(module).filter(|module| module.first_word() == "module") {
+                    Some(module) => module.find(name, search),
+                    None => unknown(),
+                }
+            }
+            ("submodule", _) => unknown(),
+            _ => Lookup::Undeclared,
+        }
+    }
+
+    fn find_module(self, name: &str) -> Option<Self> {
+        self.module_in_file(name).or_else(|| self.index.module(name))
+    }
+
+    /// For a `use` statement with no `only`.
+    fn import_whole(self, name: &str, search: &mut Search) -> Lookup<'a> {
+        let Stmt::Use(import) = self.syntax() else {
+            return Lookup::Unknown(self.scope(), reason!("the `use` at line {} is not understood", self.line()));
+        };
+        match import.names.iter().find(|(local, _)| local.lower() == name) {
+            Some((_, remote)) => self.import(remote.lower(), true, search),
+            None if import.names.iter().any(|(_, remote)| remote.lower() == name) => Lookup::Undeclared,
+            None => self.import(name, false, search),
+        }
+    }
+
+    /// For a `use` statement: what its module exports under a name, which the statement may list.
+    fn import(self, name: &str, listed: bool, search: &mut Search) -> Lookup<'a> {
+        let Stmt::Use(import) = self.syntax() else { return Lookup::Undeclared };
+        let module_name = import.module.lower();
+        if let Some(prefixes) = library_prefixes(module_name).filter(|_| self.module_in_file(module_name).is_none()) {
+            let is_exported = listed || prefixes.iter().any(|prefix| name.starts_with(prefix));
+            return if is_exported { Lookup::Library(name.to_owned()) } else { Lookup::Undeclared };
+        }
+        let unknown = |why: &str| {
+            Lookup::Unknown(self.scope(), reason!("`{name}` may come from module `{}`, {why}", import.module))
+        };
+        let Some(module) = self.find_module(module_name) else {
+            return unknown("which was not found (add its folder with -I)");
+        };
+        let visit = (module_name.to_owned(), name.to_owned());
+        if search.depth > MAX_DEPTH {
+            return unknown("which uses modules deeper than the limit");
+        }
+        if !module.exports(name) || (!listed && search.visited.contains(&visit)) {
+            return if listed { unknown("which does not export it") } else { Lookup::Undeclared };
+        }
+        search.visited.push(visit);
+        search.depth += 1;
+        let found = module.find(name, search);
+        search.depth -= 1;
+        match found {
+            Lookup::Undeclared if listed => unknown("which does not declare it"),
+            Lookup::Unknown(_, reason) => Lookup::Unknown(self.scope(), reason),
+            found => found,
+        }
+    }
+
+    /// For a module: whether other units can see a name, if it has one.
+    pub fn exports(self, name: &str) -> bool {
+        let attributes = self.own_symbol(name).map(|symbol| symbol.attributes).unwrap_or_default();
+        attributes.contains(Attributes::PUBLIC)
+            || !(attributes.contains(Attributes::PRIVATE) || self.table().private_by_default)
+    }
+
+    /// The variable or constant that a name means in this statement.
+    pub fn variable(self, name: &Fragment) -> Proof<Entity<'a>> {
+        require!(self.macro_named(name).is_none(), "`{name}` is a macro");
+        match self.lookup(name.lower()) {
+            Lookup::Found(entity) if entity.is_data() => Ok(entity),
+            Lookup::Unknown(_, reason) => Err(reason),
+            Lookup::Undeclared if self.implicit_type(name.lower())?.is_some() => Ok(Entity::implicit(self, name)),
+            Lookup::Undeclared => Err(reason!("`{name}` is not declared")),
+            _ => Err(reason!("`{name}` is not a variable")),
+        }
+    }
+
+    pub fn macro_named(self, name: &Fragment) -> Option<Macro> {
+        let macros = &self.source().macros;
+        if macros.is_empty() { None } else { macros.get(name.spelled()).copied() }
+    }
+
+    /// Whether a lower-case name means the intrinsic procedure in this statement.
+    pub fn is_intrinsic(self, name: &str) -> bool {
+        intrinsic(name).is_some()
+            && match self.lookup(name) {
+                Lookup::Undeclared => true,
+                Lookup::Found(entity) => entity.has(Attributes::INTRINSIC),
+                _ => false,
+            }
+    }
+
+    /// The type that IMPLICIT rules give a name here, with the scope of the rule; `None` under `implicit none`.
+    pub(super) fn implicit_type(self, name: &str) -> Proof<Option<(Self, TypeSpec)>> {
+        for scope in std::iter::successors(Some(self.scope()), |scope| scope.host()) {
+            for statement in scope.table().implicits.iter().map(|&id| self.at(id)) {
+                require!(scope.implies(statement), "implicit typing differs between preprocessor arms");
+                match statement.syntax() {
+                    Stmt::Implicit(rules) if rules.is_empty() => return Ok(None),
+                    Stmt::Implicit(rules) => {
+                        if let Some((spec, _)) = rules.iter().find(|(_, letters)| letters.contains(&name[..1])) {
+                            return Ok(Some((scope, spec.clone())));
+                        }
+                    }
+                    Stmt::Plain => {}
+                    _ => return Err(reason!("line {} does not parse", statement.line())),
+                }
+            }
+            if scope.parent().is_some_and(|parent| parent.opens(Construct::Interface)) {
+                break;
+            }
+        }
+        Ok(Some((self.scope(), TypeSpec::default_for(name))))
+    }
+}

@@ -1,0 +1,53 @@
+//! What statements mean: scopes, symbols, constants, data flow and calls, across files.
+
+mod affine;
+mod constant;
+mod designator;
+mod device;
+mod effects;
+mod entity;
+mod file;
+mod flow;
+mod index;
+pub mod intrinsics;
+mod lookup;
+mod node;
+mod redeclare;
+mod region;
+mod symbol;
+mod table;
+
+pub use affine::Affine;
+pub use designator::Designator;
+pub use effects::{Access, Call, Callee, Effects, Mode};
+pub use entity::Entity;
+pub use file::File;
+pub use flow::first_unwritten_reads;
+pub use index::Index;
+pub use lookup::Lookup;
+pub use node::Node;
+pub use redeclare::{Redeclaration, Spelling};
+pub use region::Region;
+pub use symbol::{Attributes, Role, Symbol};
+
+/// Why something could not be shown, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason(pub String);
+
+pub type Proof<T> = Result<T, Reason>;
+
+/// Formats a [`Reason`].
+macro_rules! reason {
+    ($($text:tt)*) => { $crate::sema::Reason(format!($($text)*)) };
+}
+
+/// Returns a [`Reason`] unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($text:tt)*) => {
+        if !$condition {
+            return Err($crate::sema::reason!($($text)*));
+        }
+    };
+}
+
+pub(crate) use {reason, require};

@@ -1,0 +1,202 @@
+//! A statement in its file: the handle from which everything else is reached.
+
+use std::ops::{Deref, Range};
+
+use super::{File, Index, Proof, require};
+use crate::source::{Class, Source, Statement, words};
+use crate::syntax::{Construct, Fragment, Head, Stmt, construct_name};
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub file: &'a File,
+    pub index: &'a Index,
+    /// Statements are numbered in order.
+    pub id: usize,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.file, other.file)
+    }
+}
+
+impl Deref for Node<'_> {
+    type Target = Statement;
+
+    fn deref(&self) -> &Statement {
+        &self.file.source.statements[self.id]
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The node that holds the whole file.
+    pub fn root(file: &'a File, index: &'a Index) -> Self {
+        Self { file, index, id: 0 }
+    }
+
+    /// Another statement of the same file.
+    pub fn at(self, id: usize) -> Self {
+        Self { id, ..self }
+    }
+
+    pub fn span_of(self, ids: Range<usize>) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        ids.map(move |id| self.at(id))
+    }
+
+    pub fn source(self) -> &'a Source {
+        &self.file.source
+    }
+
+    pub fn text(self) -> &'a Fragment {
+        &self.file.parsed[self.id].text
+    }
+
+    pub fn head(self) -> Head {
+        self.file.outline.places[self.id].head
+    }
+
+    pub fn syntax(self) -> &'a Stmt {
+        match self.class {
+            _ if self.hidden => &Stmt::Opaque,
+            Class::Code => self.file.parsed[self.id].syntax(),
+            _ => &Stmt::Plain,
+        }
+    }
+
+    /// The text of what a one-line IF does, or else of the statement itself.
+    pub fn action_text(self) -> &'a Fragment {
+        match self.syntax() {
+            Stmt::If { action: Some(action), .. } => &action.text,
+            _ => self.text(),
+        }
+    }
+
+    /// The line to name in a message.
+    pub fn line(self) -> usize {
+        self.file.input_line(self.lines.start)
+    }
+
+    pub fn first_word(self) -> &'a str {
+        words::split_word(construct_name(self.text().lower()).1).0
+    }
+
+    /// The name before the colon in `rows: do ...`, as spelled.
+    pub fn construct_name(self) -> Option<&'a str> {
+        construct_name(self.text().spelled()).0.filter(|_| self.class == Class::Code)
+    }
+
+    /// Whether the text holds a lower-case name, whatever that means there.
+    pub fn mentions(self, name: &str) -> bool {
+        words::mentions(self.text().lower(), name)
+    }
+
+    pub fn opens(self, construct: Construct) -> bool {
+        self.head() == Head::Open(construct)
+    }
+
+    /// The construct that holds this statement. A construct holds its own end, but not its opening.
+    pub fn parent(self) -> Option<Self> {
+        (self.id > 0).then(|| self.at(self.file.outline.places[self.id].parent))
+    }
+
+    /// From the innermost construct outwards.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The last statement of the construct that this one opens, or itself.
+    pub fn last(self) -> Self {
+        self.at(self.file.outline.places[self.id].last)
+    }
+
+    /// Every statement in the construct, at any depth, up to and including its end.
+    pub fn inside(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        self.span_of(self.id + 1..self.last().id + 1)
+    }
+
+    /// The statements in a range that no other one there holds.
+    pub fn outermost(self, ids: Range<usize>) -> impl Iterator<Item = Self> + Clone {
+        let next = move |node: &Self| Some(node.last().id + 1).filter(|&id| id < ids.end).map(|id| node.at(id));
+        std::iter::successors((ids.start < ids.end).then(|| self.at(ids.start)), next)
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.outermost(self.id + 1..self.last().id + 1)
+    }
+
+    /// The innermost procedure, program or module that holds this statement or is opened by it.
+    pub fn unit(self) -> Self {
+        let is_unit = |node: &Self| matches!(node.head(), Head::Open(construct) if construct.is_unit());
+        [self].into_iter().chain(self.ancestors()).find(is_unit).unwrap_or(self.at(0))
+    }
+
+    /// A unit's own statements, without its header and the procedures that it contains.
+    pub fn own_statements(self) -> impl Iterator<Item = Self> {
+        let is_own = |child: &Self| child.unit() != *child && !child.opens(Construct::Interface);
+        self.children().filter(is_own).flat_map(|child| [child].into_iter().chain(child.inside()))
+    }
+
+    /// The name of the unit, interface or type that this statement opens.
+    pub fn unit_name(self) -> Option<Fragment> {
+        let (text, head) = (self.text(), self.head());
+        let mut outer_words = words::word_spans(text.lower())
+            .filter(|span| words::top_level(text.lower()).any(|(at, _)| at == span.start))
+            .map(|span| text.part(span));
+        match head {
+            Head::Open(Construct::Procedure) => {
+                outer_words.find(|word| matches!(word.lower(), "subroutine" | "function" | "procedure"))?;
+                outer_words.next()
+            }
+            Head::Open(Construct::Interface) if self.first_word() == "abstract" || text.lower().ends_with(')') => None,
+            Head::Open(Construct::Program | Construct::Module | Construct::Interface | Construct::Type) => {
+                outer_words.skip(1).last()
+            }
+            _ => None,
+        }
+    }
+
+    /// The `!dir$` lines just before this statement.
+    pub fn compiler_directives(self) -> impl Iterator<Item = Self> {
+        let leading = self.span_of(0..self.id).rev().take_while(|node| !matches!(node.class, Class::Code | Class::Omp));
+        leading.filter(|node| node.class == Class::Dir)
+    }
+
+    /// Whether `other`, in the same file, is compiled whenever this statement is.
+    pub fn implies(self, other: Self) -> bool {
+        self.source().arms.implies(self.arm, other.arm)
+    }
+
+    /// Checks that the unit around this statement nests properly.
+    pub fn require_sound_unit(self) -> Proof<()> {
+        let (unit, places) = (self.unit(), &self.file.outline.places);
+        let fault = places[unit.id].fault.map(|at| self.at(at).line());
+        require!(
+            fault.is_none(),
+            "the procedure does not parse: line {} has no matching statement",
+            fault.unwrap_or(0)
+        );
+        require!(!places[unit.id].tangled, "the procedure's header differs between preprocessor arms");
+        Ok(())
+    }
+
+    /// Checks that a range of statements has the same nesting under every preprocessor arm.
+    pub fn require_nested(self, ids: Range<usize>) -> Proof<()> {
+        for node in self.span_of(ids) {
+            let tangled = self.file.outline.places[node.id].tangled;
+            require!(!tangled, "the nesting at line {} differs between preprocessor arms", node.line());
+        }
+        Ok(())
+    }
+
+    /// Checks that every statement in a range is understood, under every preprocessor arm.
+    pub fn require_understood(self, ids: Range<usize>) -> Proof<()> {
+        self.require_nested(ids.clone())?;
+        for node in self.span_of(ids) {
+            require!(!node.hidden, "a macro, a template or a conditional hides part of line {}", node.line());
+            let is_harmless =
+                node.head() == Head::Specification || node.head() == Head::Branch && node.first_word() != "else";
+            require!(is_harmless || !matches!(node.syntax(), Stmt::Opaque), "line {} does not parse", node.line());
+        }
+        Ok(())
+    }
+}

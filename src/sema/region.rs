@@ -1,0 +1,137 @@
+//! An OpenMP construct in its file.
+
+use std::ops::{Deref, Range};
+
+use super::{Node, Proof, require};
+use crate::omp::{self, Leaf};
+use crate::source::Class;
+use crate::syntax::Stmt;
+
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    /// The directive.
+    pub node: Node<'a>,
+    bound: &'a omp::Region,
+}
+
+impl Deref for Region<'_> {
+    type Target = omp::Region;
+
+    fn deref(&self) -> &omp::Region {
+        self.bound
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The regions whose directives are in a range of statements.
+    pub fn regions_in(self, ids: Range<usize>) -> impl DoubleEndedIterator<Item = Region<'a>> + Clone {
+        let regions = &self.file.regions;
+        let [start, end] =
+            [ids.start, ids.end.max(ids.start)].map(|id| regions.partition_point(|region| region.at < id));
+        regions[start..end].iter().map(move |bound| Region { node: self.at(bound.at), bound })
+    }
+
+    /// The region that this directive begins.
+    pub fn region(self) -> Option<Region<'a>> {
+        if self.class == Class::Omp { self.regions_in(self.id..self.id + 1).next() } else { None }
+    }
+
+    /// The regions that hold this statement, from the innermost outwards.
+    pub fn enclosing_regions(self) -> impl Iterator<Item = Region<'a>> {
+        let nearest = self.regions_in(0..self.id).next_back();
+        let earlier_twins = self
+            .regions_in(0..self.id)
+            .rev()
+            .take_while(move |region| nearest.is_some_and(|nearest| region.last >= nearest.at));
+        let outer =
+            std::iter::successors(earlier_twins.clone().last().and_then(Region::parent), |region| region.parent());
+        earlier_twins.chain(outer).filter(move |region| region.last >= self.id)
+    }
+}
+
+impl<'a> Region<'a> {
+    pub fn directive(self) -> &'a omp::Directive {
+        &self.bound.directive
+    }
+
+    pub fn has(self, leaf: Leaf) -> bool {
+        self.directive.has(leaf)
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.node.at(self.bound.parent?).region()
+    }
+
+    /// This region and those around it, from the innermost outwards.
+    pub fn and_ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |region| region.parent())
+    }
+
+    /// The `target` region that this one is, or is in.
+    pub fn target(self) -> Option<Self> {
+        self.and_ancestors().find(|region| region.has(Leaf::Target))
+    }
+
+    /// From the directive to the last statement.
+    pub fn ids(self) -> Range<usize> {
+        self.at..self.last + 1
+    }
+
+    /// The statements between the directive and its end.
+    pub fn contents(self) -> Range<usize> {
+        self.at + 1..self.end.as_ref().map_or(self.last + 1, |end| end.0)
+    }
+
+    pub fn end_node(self) -> Option<Node<'a>> {
+        self.bound.end.as_ref().map(|end| self.node.at(end.0))
+    }
+
+    /// The regions inside this one, at any depth.
+    pub fn nested(self) -> impl Iterator<Item = Self> + Clone {
+        let arms = &self.node.source().arms;
+        self.node.regions_in(self.contents()).filter(move |region| !arms.excludes(self.node.arm, region.node.arm))
+    }
+
+    /// The region whose whole content this one is.
+    pub fn wrapper(self) -> Option<Self> {
+        let parent = self.parent().filter(|parent| parent.do_loop.is_none() && parent.node.arm == self.node.arm)?;
+        let outside = (parent.contents().start..self.at).chain(self.last + 1..parent.contents().end);
+        outside
+            .map(|id| self.node.at(id))
+            .all(|node| !node.hidden && !matches!(node.class, Class::Code | Class::Omp))
+            .then_some(parent)
+    }
+
+    /// This region and those of which it is the whole content, from the innermost outwards.
+    pub fn and_wrappers(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |region| region.wrapper())
+    }
+
+    /// Whether a statement in it may write the variable, or a nested clause may.
+    pub fn may_write(self, name: &str) -> bool {
+        self.node.span_of(self.contents()).filter(|node| node.mentions(name)).any(|node| match node.region() {
+            Some(inner) => {
+                ["reduction", "lastprivate", "linear"].iter().any(|clause| inner.directive.lists(clause, name))
+            }
+            None if matches!(node.syntax(), Stmt::Opaque) => true,
+            None => node.effects().accesses.iter().any(|access| access.mode.writes() && access.name.lower() == name),
+        })
+    }
+
+    /// Whether a clause stands on the directive or on its end, as `nowait` may.
+    pub fn has_clause(self, name: &str) -> bool {
+        self.directive.clause(name).is_some() || self.end.as_ref().is_some_and(|end| end.1.clause(name).is_some())
+    }
+
+    /// Checks that the directive is understood, and that its loop or its end was found.
+    pub fn require_bound(self) -> Proof<()> {
+        self.node.require_sound_unit()?;
+        require!(!self.node.hidden, "a macro, a template or a conditional hides part of the directive");
+        if let Some(unread) = &self.directive.unread {
+            return Err(super::reason!("the directive does not parse at `{unread}`"));
+        }
+        let needed = if self.directive.innermost().takes_loop() { "DO loop" } else { "`end` directive" };
+        require!(self.is_bound, "the directive's {needed} was not found");
+        self.node.require_nested(self.ids())
+    }
+}

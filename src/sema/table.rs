@@ -1,0 +1,120 @@
+//! Which statements of a scope mention which names. Nothing is parsed until a name is looked up.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::{Node, Symbol};
+use crate::source::{Class, words};
+use crate::syntax::{Construct, Head};
+
+#[derive(Default)]
+pub struct Table {
+    entries: FxHashMap<Box<str>, Entry>,
+    /// `use` statements with no `only`.
+    pub whole_uses: Vec<usize>,
+    pub implicits: Vec<usize>,
+    pub private_by_default: bool,
+    pub saves_all: bool,
+    /// A macro, a template or a missing include among the specifications, which may declare anything.
+    pub hidden_declaration: Option<usize>,
+}
+
+#[derive(Default)]
+struct Entry {
+    statements: Vec<usize>,
+    symbol: OnceLock<Option<Box<Symbol>>>,
+}
+
+impl<'a> Node<'a> {
+    /// For a statement that opens a scope.
+    pub(super) fn table(self) -> &'a Table {
+        self.file.tables[self.id].get_or_init(|| Box::new(Table::new(self)))
+    }
+
+    /// What this scope itself says about a lower-case name.
+    pub fn own_symbol(self, name: &str) -> Option<&'a Symbol> {
+        let entry = self.table().entries.get(name)?;
+        entry.symbol.get_or_init(|| Symbol::new(self, name, &entry.statements).map(Box::new)).as_deref()
+    }
+}
+
+impl Table {
+    fn new(scope: Node) -> Self {
+        let mut table = Self::default();
+        if scope.opens(Construct::Procedure) || scope.opens(Construct::Associate) || scope.opens(Construct::Select) {
+            table.add_mentions(scope);
+        }
+        let mut specifying = !scope.opens(Construct::Associate) && !scope.opens(Construct::Select);
+        let mut in_file_header = scope.id == 0;
+        for child in scope.children() {
+            match child.head() {
+                Head::Specification => table.add_specification(child),
+                Head::Open(Construct::Procedure) if child.host() == Some(scope) => table.add_definition(child),
+                Head::Open(Construct::Type | Construct::Module) => table.add_definition(child),
+                Head::Open(Construct::Enum) => child.children().for_each(|enumerator| table.add_mentions(enumerator)),
+                Head::Open(Construct::Interface) => {
+                    let bodies = child.children().filter(|body| body.opens(Construct::Procedure));
+                    [child].into_iter().chain(bodies).for_each(|definition| table.add_definition(definition));
+                }
+                Head::Unknown | Head::Other if specifying && (child.hidden || child.class == Class::Code) => {
+                    table.add_mentions(child);
+                    if table.hidden_declaration.is_none() || child.class == Class::MissingInclude {
+                        table.hidden_declaration = Some(child.id);
+                    }
+                }
+                Head::Other => specifying &= child.region().is_none_or(|region| region.last == region.at),
+                Head::Open(Construct::Procedure | Construct::Program) if in_file_header => {}
+                _ => (specifying, in_file_header) = (false, false),
+            }
+        }
+        table
+    }
+
+    fn add(&mut self, name: &str, statement: Node) {
+        let statements = &mut self.entries.entry(name.into()).or_default().statements;
+        if statements.last() != Some(&statement.id) {
+            statements.push(statement.id);
+        }
+    }
+
+    fn add_mentions(&mut self, statement: Node) {
+        words::names(statement.text().lower()).for_each(|name| self.add(name, statement));
+    }
+
+    fn add_definition(&mut self, statement: Node) {
+        match statement.unit_name() {
+            // Modules have a name space of their own.
+            Some(name) if statement.opens(Construct::Module) => self.add(&module_key(name.lower()), statement),
+            Some(name) => self.add(name.lower(), statement),
+            None => {}
+        }
+    }
+
+    fn add_specification(&mut self, statement: Node) {
+        match words::split_word(statement.text().lower()) {
+            ("private", "") => self.private_by_default = true,
+            ("save", "") => self.saves_all = true,
+            ("implicit", _) => self.implicits.push(statement.id),
+            ("format" | "import", _) => {}
+            ("use", rest) if statement.hidden || !rest.split(',').any(is_only) => self.whole_uses.push(statement.id),
+            _ => self.add_mentions(statement),
+        }
+    }
+
+    /// For the file's own table: the one module of this name.
+    pub fn module(&self, name: &str) -> Option<usize> {
+        match self.entries.get(module_key(name).as_str())?.statements[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+}
+
+fn module_key(name: &str) -> String {
+    format!("module {name}")
+}
+
+fn is_only(item: &str) -> bool {
+    matches!(words::split_word(item.trim_ascii_start()), ("only", rest) if rest.starts_with(':'))
+}

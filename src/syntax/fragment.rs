@@ -1,0 +1,74 @@
+//! A piece of a statement's text.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::source::words::top_level;
+
+/// Cheap to clone. Displays as the user spelled it.
+#[derive(Clone)]
+pub struct Fragment {
+    /// The statement as spelled, and then again in lower case.
+    text: Arc<str>,
+    start: u32,
+    end: u32,
+}
+
+impl Fragment {
+    pub fn new(text: &str) -> Self {
+        let mut both = text.repeat(2);
+        both[text.len()..].make_ascii_lowercase();
+        Self { text: both.into(), start: 0, end: text.len() as u32 }
+    }
+
+    /// Where it is in its statement's text.
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn spelled(&self) -> &str {
+        &self.text[self.span()]
+    }
+
+    pub fn lower(&self) -> &str {
+        &self.text[self.text.len() / 2..][self.span()]
+    }
+
+    /// In lower case and without blanks, to compare two pieces of code.
+    pub fn compact(&self) -> String {
+        self.lower().replace([' ', '\t'], "")
+    }
+
+    /// A part, by offsets within this fragment, without surrounding blanks.
+    pub fn part(&self, part: Range<usize>) -> Self {
+        let text = &self.spelled()[part.clone()];
+        let start = self.start + (part.end - text.trim_ascii_start().len()) as u32;
+        Self { text: self.text.clone(), start, end: start + text.trim_ascii().len() as u32 }
+    }
+
+    /// The part that follows an offset.
+    pub fn after(&self, offset: usize) -> Self {
+        self.part(offset..self.span().len())
+    }
+
+    /// The non-empty parts between separators that are outside brackets and literals.
+    pub fn split(&self, separator: u8) -> Vec<Self> {
+        let cuts = top_level(self.lower()).filter(|&(_, byte)| byte == separator).map(|(at, _)| at);
+        let mut start = 0;
+        let parts = cuts.chain([self.span().len()]).map(|end| self.part(std::mem::replace(&mut start, end + 1)..end));
+        parts.filter(|part| part.start < part.end).collect()
+    }
+}
+
+impl fmt::Display for Fragment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.spelled())
+    }
+}
+
+impl fmt::Debug for Fragment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spelled().fmt(f)
+    }
+}

@@ -1,0 +1,50 @@
+//! Runs the programs in `corpus/` after a rewrite.
+
+mod support;
+
+use offlift::Profile;
+use rayon::prelude::*;
+use support::engine::{PROFILES, Sources, rewrite, settings};
+use support::{Host, Mode, Run, corpus_files};
+
+/// Each kernel's name and checksum, without its time.
+fn checksums(run: &Run) -> Vec<(String, f64)> {
+    let rows = run.assert_succeeded().stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    rows.map(|row| (row[0].to_owned(), row[2].parse().unwrap())).filter(|(name, _)| name != "scan").collect()
+}
+
+#[test]
+fn the_kernels_give_the_hosts_checksums() {
+    let original = Sources(corpus_files("kernels"));
+    let expected = checksums(&original.program().run_on_host(Host::GfortranOpenMp));
+    let run = original.rewrite(&settings(Profile::Build)).program().link_option().simulate();
+    assert_eq!(checksums(&run).len(), 9);
+    for ((name, sum), (_, wanted)) in checksums(&run).iter().zip(&expected) {
+        assert!((sum - wanted).abs() <= 1e-9 * wanted.abs(), "{name}: {sum} is not {wanted}");
+    }
+    assert!(!run.modes().contains(&Mode::Generic), "{:?}", run.launches);
+}
+
+#[test]
+fn the_kernels_fit_in_registers() {
+    let program = Sources(corpus_files("kernels")).rewrite(&settings(Profile::Build)).program().link_option();
+    for arch in ["gfx90a", "gfx942"] {
+        for kernel in program.resources(arch).unwrap().iter().filter(|kernel| kernel.kernel.contains("flux")) {
+            assert!(kernel.fits_in_registers(), "{arch}: {kernel:?}");
+        }
+    }
+}
+
+#[test]
+fn the_traps_print_their_first_lines() {
+    corpus_files("traps").par_iter().for_each(|(name, text)| {
+        let expected = text.lines().next().unwrap().strip_prefix("! prints: ").unwrap();
+        let stock = support::Program::new(text).simulate().prints(expected);
+        for profile in PROFILES {
+            let program = rewrite(text, profile).program();
+            let run = program.simulate();
+            assert!(run.prints(expected) || !stock, "{name}, {profile:?}: {run}");
+            program.compile_on_host(Host::GfortranOpenMp).unwrap_or_else(|log| panic!("{name}, {profile:?}: {log}"));
+        }
+    });
+}
