@@ -39,6 +39,13 @@ pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
             writer.statement(member, changes.get(&member.id).map_or(&[], Vec::as_slice), group.len() > 1);
         }
         done = lines.end;
+        let next =
+            root.span_of(group.end..root.last().id + 1).find(|next| matches!(next.class, Class::Code | Class::Omp));
+        if let Some(next) = next.filter(|next| !changes.contains_key(&next.id)) {
+            if std::mem::take(&mut writer.starts_structured_block) && next.opens(Construct::Block) {
+                writer.code("continue", next);
+            }
+        }
     }
     writer.copy(done..source.line_count(), false);
     writer.edited
@@ -108,7 +115,7 @@ impl Writer<'_> {
 
     fn statement(&mut self, node: Node, changes: &[&Change], shares_line: bool) {
         let previous = node.span_of(0..node.id).rfind(|previous| matches!(previous.class, Class::Code | Class::Omp));
-        self.starts_structured_block = previous.and_then(Node::region).is_some_and(|outer| {
+        self.starts_structured_block |= previous.and_then(Node::region).is_some_and(|outer| {
             outer.do_loop.is_none() && outer.last > outer.at && node.region().and_then(Region::wrapper).is_none()
         });
         self.pieces(
@@ -137,7 +144,7 @@ impl Writer<'_> {
                 self.regenerate(node, &format!("{sentinel}{label}{}", spliced(node.text(), splices)));
             }
         }
-        self.starts_structured_block = false;
+        self.starts_structured_block &= replacement.is_some();
         self.pieces(
             changes.iter().filter_map(|change| if let Change::After(piece) = change { Some(piece) } else { None }),
             node,
