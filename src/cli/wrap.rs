@@ -79,8 +79,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // Fixed form comes out 72 columns wide, and the width can only be set for all sources at once.
     let is_fixed = |source: &CompiledSource| source.form == Form::Fixed;
     let results = || sources.iter().zip(&batch.files);
-    let narrow =
-        command.sets_fixed_line_length() && results().any(|((source, _), file)| is_fixed(source) && file.changed());
+    let narrow = command.fixed_line_length().is_some()
+        && results().any(|((source, _), file)| is_fixed(source) && file.changed());
     added.extend(narrow.then_some("-ffixed-line-length=72"));
     let mut copies = Vec::new();
     for ((source, bytes), file) in results() {

@@ -39,6 +39,8 @@ impl Project {
         let as_compiled = |settings: &mut Settings| {
             settings.form = Some(source.form);
             settings.macros.clear();
+            // Fixed form is always preprocessed, which gives it the standard's width.
+            settings.line_length = None;
         };
         if !preprocess::is_needed(command, source, &bytes) {
             if !offlift::may_offload(&bytes) {
@@ -48,11 +50,7 @@ impl Project {
             return Ok(Rewritten { path: source.path.clone(), ..file });
         }
         let expanded = preprocess::expand(command, source, &bytes)?;
-        let mut file = self.rewrite_with(&source.path, expanded.text, |settings| {
-            as_compiled(settings);
-            // The text is laid out for the standard's columns.
-            settings.line_length = None;
-        })?;
+        let mut file = self.rewrite_with(&source.path, expanded.text, as_compiled)?;
         if file.changed() && source.has_macros {
             file.outcome.text = preprocess::shield(command, &file.outcome.text);
         }
@@ -66,9 +64,12 @@ impl Project {
         let (program, options) = compiler.split_first().context("--preprocess names no compiler")?;
         let mut words: Vec<OsString> = options.iter().map(Into::into).collect();
         words.push("-fopenmp".into());
-        if !CommandLine::new(program.as_ref(), &words).offloads() {
+        let given = CommandLine::new(program.as_ref(), &words);
+        if !given.offloads() {
             words.push(SOME_GPU.into());
         }
+        let width = given.fixed_line_length().or(folder.settings.line_length);
+        words.extend(width.map(|columns| format!("-ffixed-line-length={columns}").into()));
         words.extend(folder.settings.macros.iter().map(|(name, value)| match value {
             Some(value) => format!("-D{name}={value}").into(),
             None => format!("-U{name}").into(),

@@ -107,6 +107,7 @@ impl Project {
         search.extend(self.options.include.iter().chain(&config.include).cloned());
         if let Some(command) = &self.command {
             settings.macros = command.macros().collect();
+            settings.line_length = command.fixed_line_length();
             // flang names a kernel after the inode of its file, which for a temporary file is arbitrary.
             settings.line_markers = true;
         }

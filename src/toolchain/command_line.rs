@@ -63,6 +63,9 @@ const OTHER_LANGUAGES: &[&str] =
 const FIXED_FORM: &[&str] = &["f77", "f", "F", "ff", "for", "FOR", "fpp", "FPP"];
 const WITH_MACROS: &[&str] = &["F", "FOR", "fpp", "FPP", "F90", "F95", "F03", "F08", "F18"];
 
+/// What flang takes for a fixed line length of `none` or 0.
+const UNLIMITED_COLUMNS: usize = 1_000_000;
+
 #[derive(Clone)]
 pub struct CommandLine {
     program: OsString,
@@ -192,8 +195,10 @@ impl CommandLine {
         self.options().any(|option| option.contains("color-diagnostics") || option.contains("diagnostics-color"))
     }
 
-    pub fn sets_fixed_line_length(&self) -> bool {
-        self.options().any(|option| option.starts_with("-ffixed-line-length"))
+    /// The last column of fixed form, if the command sets it.
+    pub fn fixed_line_length(&self) -> Option<usize> {
+        let value = self.options().rev().find_map(|option| option.strip_prefix("-ffixed-line-length")?.get(1..))?;
+        Some(value.parse().ok().filter(|&columns| columns > 0).unwrap_or(UNLIMITED_COLUMNS))
     }
 
     /// Makes the command compile `copy` in the place of `source`.
@@ -334,6 +339,8 @@ mod tests {
 
     #[test]
     fn reads_joined_and_separate_values() {
+        let widths = ["-c", "-ffixed-line-length=80 -ffixed-line-length-132", "-ffixed-line-length=none"];
+        assert_eq!(widths.map(|line| parse(line).fixed_line_length()), [None, Some(132), Some(UNLIMITED_COLUMNS)]);
         let line = parse("-Jmod -I a -Ib -DX -D Y=a=b -UX -DF(x)=x");
         assert_eq!(line.search_path(), ["a", "b", "mod"].map(PathBuf::from));
         let expected = [("X", Some("1")), ("Y", Some("a=b")), ("X", None), ("F", Some("x"))];
