@@ -31,7 +31,8 @@ pub fn findings(batch: &Batch, format: Format, show_declined: bool) -> Result<()
     let shown = located(batch).filter(|found| show_declined || found.finding.status != Status::Declined);
     let document = match format {
         Format::Text => {
-            shown.filter(|found| found.finding.status != Status::Applied).for_each(|found| text::diagnostic(&found));
+            let remarks = shown.filter(|found| found.finding.status != Status::Applied);
+            remarks.for_each(|found| anstream::eprintln!("{}", text::diagnostic(&found)));
             String::new()
         }
         Format::Json => format!("{:#}\n", machine::json(shown)),

@@ -55,7 +55,7 @@ pub struct Rewritten {
 }
 
 impl Rewritten {
-    fn unchanged(path: &Path, bytes: Vec<u8>) -> Self {
+    pub fn unchanged(path: &Path, bytes: Vec<u8>) -> Self {
         let outcome = Outcome { text: bytes.clone(), ..Outcome::default() };
         let input = Input { name: path.to_string_lossy().into_owned(), bytes };
         Self { path: path.to_owned(), input, outcome, expansion: None }
