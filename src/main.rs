@@ -4,7 +4,9 @@ mod cli;
 mod lsp;
 mod output;
 mod project;
+mod report;
 mod toolchain;
+mod tune;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -8,7 +8,9 @@ mod fix;
 mod flags;
 mod lsp;
 mod migration;
+mod report;
 mod rewrite;
+mod tune;
 mod wrap;
 
 use std::io;
@@ -49,6 +51,8 @@ enum Command {
     Check(check::Args),
     Fix(fix::Args),
     Lsp(lsp::Args),
+    Report(report::Args),
+    Tune(tune::Args),
     Explain(explain::Args),
     Completions(completions::Args),
 }
@@ -68,6 +72,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Lsp(args) => lsp::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Tune(args) => tune::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
     };

@@ -15,6 +15,7 @@ use crate::toolchain::preprocess::{self, Rejected};
 use crate::toolchain::process::{self, Guard};
 use crate::toolchain::scratch::Scratch;
 use crate::toolchain::{LINK_OPTION, listing};
+use crate::tune::trial;
 
 /// Run a compiler on rewritten copies of its Fortran sources
 #[derive(clap::Args)]
@@ -57,6 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let mut added = Vec::new();
     if command.lacks_link_option()
+        && !trial::is_stock()?
         && !args.no_link_option
         && config(&args.options, sources.first())?.link_option != Some(false)
     {

@@ -26,6 +26,7 @@ use scan::{Scan, Scans};
 pub use sources::{Source, Walk};
 
 use crate::toolchain::command_line::CommandLine;
+use crate::tune::Tuning;
 
 /// The settings and modules of one run. Nothing is read until a source needs it, and nothing twice.
 pub struct Project {
@@ -43,6 +44,7 @@ pub struct Folder {
     pub settings: Settings,
     pub index: Index,
     loader: Arc<FileLoader>,
+    tuning: Tuning,
 }
 
 /// A source, and what the engine made of it.
@@ -103,6 +105,7 @@ impl Project {
         }
         let config = self.options.config_for(&directory)?;
         let mut settings = self.options.settings(&config, self.default_profile);
+        let tuning = Tuning::apply(self.options.tuning.as_deref(), &directory, &config, &mut settings)?;
         let mut search = self.command.as_ref().map_or_else(Vec::new, CommandLine::search_path);
         search.extend(self.options.include.iter().chain(&config.include).cloned());
         if let Some(command) = &self.command {
@@ -114,7 +117,7 @@ impl Project {
         let places = Places { folder: directory.clone(), search, in_build: self.command.is_some() };
         let loader = Arc::new(FileLoader::new(places, self.scans.clone()));
         let index = Index::new(loader.clone(), &settings);
-        let folder = Arc::new(Folder { config, settings, index, loader });
+        let folder = Arc::new(Folder { config, settings, index, loader, tuning });
         folders.insert(directory, folder.clone());
         Ok(folder)
     }
@@ -136,7 +139,9 @@ impl Project {
         let result = panic::catch_unwind(AssertUnwindSafe(|| offlift::rewrite(&input, &folder.index, &settings)));
         let result = result.map_err(|_| anyhow!("{}: offlift hit a bug, and leaves this file alone", input.name))?;
         let outcome = result.with_context(|| input.name.clone())?;
-        Ok(Rewritten { path: path.to_owned(), input, outcome, expansion: None })
+        let file = Rewritten { path: path.to_owned(), input, outcome, expansion: None };
+        folder.tuning.observe(&file, &settings)?;
+        Ok(file)
     }
 
     /// Every file that may have shaped the output. The sources of a folder share one index, so the
@@ -145,7 +150,7 @@ impl Project {
         let folder = self.folder_of(&file.path)?;
         let mut needed = if offlift::may_offload(&file.input.bytes) { folder.loader.loaded() } else { BTreeSet::new() };
         needed.extend(file.expansion.iter().flat_map(|expansion| expansion.includes(&file.path, &folder)));
-        needed.extend(folder.config.path.clone());
+        needed.extend(folder.config.path.iter().chain(&folder.tuning.file).cloned());
         needed.insert(files::resolve(&file.path));
         Ok(needed)
     }

@@ -43,6 +43,9 @@ pub struct Options {
     /// Put no `# line "file"` markers into generated files
     #[arg(long)]
     pub no_line_markers: bool,
+    /// Obey this file instead of the nearest offlift-tune.toml
+    #[arg(long, value_name = "FILE")]
+    pub tuning: Option<PathBuf>,
     /// Read this file instead of the nearest offlift.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

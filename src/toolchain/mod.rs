@@ -1,5 +1,6 @@
 //! The stock compiler: its command lines, its preprocessor and its processes.
 
+pub mod code_object;
 pub mod command_line;
 mod comments;
 pub mod listing;
