@@ -1,0 +1,40 @@
+! Runs the kernel that the first argument names, so that a crash loses no other. A second selects GPU sizes.
+program main
+  use harness
+  use k_flux8
+  use k_flux16
+  use k_flux24
+  use k_mixing
+  use k_calls
+  use k_stencil
+  use k_triad
+  use k_tiny
+  use k_dot
+  use k_scan
+  use k_fields
+  use k_shapes
+  use k_nested
+  use k_moments
+  implicit none
+  character(16) :: name
+
+  call get_command_argument(1, name)
+  large = command_argument_count() > 1
+  select case (name)
+  case ('flux8'); call run_flux8()
+  case ('flux16'); call run_flux16()
+  case ('flux24'); call run_flux24()
+  case ('mixing'); call run_mixing()
+  case ('calls'); call run_calls()
+  case ('stencil'); call run_stencil()
+  case ('triad'); call run_triad()
+  case ('tiny'); call run_tiny()
+  case ('dot'); call run_dot()
+  case ('scan'); call run_scan()
+  case ('fields'); call run_fields()
+  case ('shapes'); call run_shapes()
+  case ('nested'); call run_nested()
+  case ('moments'); call run_moments()
+  case default; error stop 'no such kernel'
+  end select
+end program main
