@@ -168,6 +168,20 @@ fn the_as_written_baseline_keeps_the_link_option_and_the_loops() {
 }
 
 #[test]
+fn kernels_are_traced_through_macros_fixed_form_and_continuations() {
+    let directive = "!$omp target teams distribute parallel do";
+    let in_macro = KERNEL.replace(directive, "LOOP").replace("  implicit none", &format!("#define LOOP {directive}"));
+    let fixed = "      subroutine old(a)\n      real a(9), t(4)\nc$omp target parallel do private(t)\n      do i = 1, 9\n      \
+                 t(i/3 + 1) = i\n      a(i) = t(i/3 + 1)\n      end do\n      end\n";
+    let continued = "subroutine folded(a)\n!$omp &\n!$omp target map(a)\na = 1\n!$omp end target\nend\n";
+    let sandbox = Sandbox::new([("a.f", fixed), ("b.f90", continued), ("k.F90", &in_macro), ("main.f90", MAIN)]);
+    let report = "offlift report --build 'offlift wrap $FLANG -O3 *.[fF]* -o app' --program app --format json";
+    let rows = kernels(&sandbox.ok(report));
+    let places: Vec<_> = rows.iter().map(|row| json!([row["file"], row["line"]])).collect();
+    assert_eq!(places, [json!(["b.f90", 2]), json!(["k.F90", DIRECTIVE_LINE]), json!(["a.f", 3])]);
+}
+
+#[test]
 fn the_page_stands_alone_and_keeps_the_users_text_as_text() {
     let source = KERNEL.replace("    do i = 1, n\n", "    do i = 1, n\n      ! <script>a && b</script>\n");
     let sandbox = Sandbox::new([("<b>.f90", source.as_str()), ("main.f90", MAIN)]);

@@ -56,7 +56,12 @@ impl Site {
                 scopes: scopes(kernel),
                 kernels: Vec::new(),
             };
-            for number in after.iter().filter(|line| starts_kernel(line.text)).map(|line| line.number) {
+            let mut starts = after.iter().filter(|line| starts_kernel(line.text)).collect_vec();
+            if starts.is_empty() {
+                // The word `target` can stand on a continuation line.
+                starts.extend(after.first());
+            }
+            for number in starts.iter().map(|line| line.number) {
                 let siblings = sites.iter().rev().take_while(|other| other.scopes == site.scopes).chain([&site]);
                 let repeat = siblings.flat_map(|other| &other.kernels).filter(|kernel| kernel.0 == number).count();
                 site.kernels.push((number, repeat));
