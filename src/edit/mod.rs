@@ -15,8 +15,7 @@ pub use markers::add_line_markers;
 pub use style::Style;
 
 use crate::sema::Node;
-use crate::source::Class;
-use crate::syntax::{Construct, Fragment};
+use crate::syntax::Fragment;
 
 #[derive(Clone, Debug)]
 enum Change {
@@ -98,10 +97,14 @@ impl Fix {
         self.push(node, Change::Before(Piece::Lines(first.lines.start..last.lines.end)))
     }
 
+    /// Inserts a copy of physical lines of the file.
+    pub fn copy_lines_after(&mut self, node: Node, lines: Range<usize>) -> &mut Self {
+        self.push(node, Change::After(Piece::Lines(lines)))
+    }
+
     /// Puts a `!dir$` line before a statement. flang loses one that comes first in a BLOCK.
     pub fn directive_before(&mut self, node: Node, directive: &str) -> &mut Self {
-        let previous = node.span_of(0..node.id).rfind(|previous| matches!(previous.class, Class::Code | Class::Dir));
-        if previous.is_some_and(|previous| previous.opens(Construct::Block)) {
+        if node.starts_block() {
             self.before(node, "continue");
         }
         self.before(node, directive)

@@ -27,6 +27,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// An earlier round of this run changed the site.
     pub is_follow_up: bool,
+    pub calls: super::calls::Memo,
     root: Node<'a>,
     kernels: &'a [Kernel],
     /// For each statement: `! offlift: off` or `skip` covers it.
@@ -47,6 +48,7 @@ impl<'a> Context<'a> {
         Self {
             settings,
             is_follow_up,
+            calls: Default::default(),
             root,
             kernels,
             switched_off,

@@ -1,5 +1,6 @@
 //! The rules, and what they share. A rule's file holds its logic, and the page beside it its manual.
 
+mod calls;
 mod clauses;
 mod context;
 mod loops;
@@ -13,7 +14,8 @@ use crate::sema::{Node, Proof, Region};
 use crate::{Profile, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
-pub static ALL: &[&Rule] = &[&speed::grid_loop::RULE, &speed::block_private::RULE, &speed::unroll::RULE];
+pub static ALL: &[&Rule] =
+    &[&calls::alias::RULE, &speed::grid_loop::RULE, &speed::block_private::RULE, &speed::unroll::RULE];
 
 pub struct Rule {
     pub name: &'static str,

@@ -87,6 +87,11 @@ impl<'a> Entity<'a> {
         }
     }
 
+    /// Whether its type is numeric or logical.
+    pub fn is_number(&self) -> bool {
+        matches!(self.category(), Ok(Category::Integer | Category::Real | Category::Complex | Category::Logical))
+    }
+
     /// A statement that sees names as the declaration does.
     pub fn declaring_scope(&self) -> Node<'a> {
         self.symbol.declared_at.first().map_or(self.scope, |&at| self.scope.at(at))

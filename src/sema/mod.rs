@@ -1,6 +1,7 @@
 //! What statements mean: scopes, symbols, constants, data flow and calls, across files.
 
 mod affine;
+mod call_graph;
 mod constant;
 mod designator;
 mod device;
@@ -18,6 +19,7 @@ mod symbol;
 mod table;
 
 pub use affine::Affine;
+pub use call_graph::{CallGraph, Edge, NodeKey};
 pub use designator::Designator;
 pub use effects::{Access, Call, Callee, Effects, Mode};
 pub use entity::Entity;

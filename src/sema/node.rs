@@ -161,6 +161,12 @@ impl<'a> Node<'a> {
         leading.filter(|node| node.class == Class::Dir)
     }
 
+    /// Whether only directives and preprocessor lines stand between a BLOCK statement and this one.
+    pub fn starts_block(self) -> bool {
+        let previous = self.span_of(0..self.id).rfind(|previous| previous.class == Class::Code);
+        previous.is_some_and(|previous| previous.opens(Construct::Block))
+    }
+
     /// Whether `other`, in the same file, is compiled whenever this statement is.
     pub fn implies(self, other: Self) -> bool {
         self.source().arms.implies(self.arm, other.arm)

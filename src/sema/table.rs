@@ -48,6 +48,11 @@ impl Table {
         let mut specifying = !scope.opens(Construct::Associate) && !scope.opens(Construct::Select);
         let mut in_file_header = scope.id == 0;
         for child in scope.children() {
+            if let Some(name) =
+                (scope.id == 0 && child.opens(Construct::Procedure)).then(|| child.unit_name()).flatten()
+            {
+                table.add(&external_key(name.lower()), child);
+            }
             match child.head() {
                 Head::Specification => table.add_specification(child),
                 Head::Open(Construct::Procedure) if child.host() == Some(scope) => table.add_definition(child),
@@ -104,7 +109,16 @@ impl Table {
 
     /// For the file's own table: the one module of this name.
     pub fn module(&self, name: &str) -> Option<usize> {
-        match self.entries.get(module_key(name).as_str())?.statements[..] {
+        self.only(&module_key(name))
+    }
+
+    /// For the file's own table: the one external procedure of this name.
+    pub fn external(&self, name: &str) -> Option<usize> {
+        self.only(&external_key(name))
+    }
+
+    fn only(&self, key: &str) -> Option<usize> {
+        match self.entries.get(key)?.statements[..] {
             [only] => Some(only),
             _ => None,
         }
@@ -113,6 +127,10 @@ impl Table {
 
 fn module_key(name: &str) -> String {
     format!("module {name}")
+}
+
+fn external_key(name: &str) -> String {
+    format!("external {name}")
 }
 
 fn is_only(item: &str) -> bool {

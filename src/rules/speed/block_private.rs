@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::unused;
 use crate::edit::Fix;
 use crate::omp::Leaf;
+use crate::rules::calls::alias::require_no_conflict;
 use crate::rules::clauses::{listed, remove_items};
 use crate::rules::loops::{Nest, declarations, local_copy};
 use crate::rules::{Check, Context, FLANG_22, Rule};
@@ -47,6 +48,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if moved.is_empty() {
         return Ok(());
     }
+    require_no_conflict(cx, region.node, region.ids())?;
     if let Some(preparation) = nest.with_end_dos()? {
         return cx.propose(region.node, preparation);
     }

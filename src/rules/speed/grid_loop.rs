@@ -1,6 +1,7 @@
 //! Replaces a worksharing loop with a grid-stride loop.
 
 use crate::omp::Leaf;
+use crate::rules::calls::alias::require_no_conflict;
 use crate::rules::loops::{Dispatch, Nest};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Node, Proof, Region, require};
@@ -34,6 +35,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         "line {} asks about teams or threads, whose number would change",
         asking.map_or(0, Node::line)
     );
+    require_no_conflict(cx, region.node, region.ids())?;
     Dispatch::new(cx, &nest)?.propose("replaced the worksharing loop with a grid-stride loop")
 }
 

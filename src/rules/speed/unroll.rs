@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::edit::Fix;
+use crate::rules::calls::alias::require_no_conflict;
 use crate::rules::clauses::listed;
 use crate::rules::loops::Nest;
 use crate::rules::{Check, Context, FLANG_22, Rule, Site};
@@ -56,6 +57,9 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         }
     }
     unrolled.retain(|(header, _)| !has_own_directive(*header));
+    if !unrolled.is_empty() {
+        require_no_conflict(cx, site.anchor, site.ids.clone())?;
+    }
     let mut fix =
         Fix::new(format!("unrolled the loops over {}", listed(unrolled.iter().map(|(_, name)| name).unique())));
     for header in unrolled.iter().map(|(header, _)| *header).unique_by(|header| header.id) {

@@ -1,0 +1,152 @@
+//! The storage that a designator may name, described so that it can be carried from a callee to its caller.
+
+use crate::sema::{Attributes, Entity, Node, Role};
+use crate::syntax::{Construct, Expr};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The qualified name of the scope that declares the variable.
+    pub scope: String,
+    pub name: String,
+    /// The variable's subscripts, and then each component with its own.
+    steps: Vec<Step>,
+    sharing: Sharing,
+    /// A scalar at a constant offset in its variable. LLVM compares such addresses before it looks at tags.
+    is_fixed_scalar: bool,
+    /// A subscript is not constant, or a pointer is moved, so it may be other storage the next time.
+    pub moves: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Step {
+    component: String,
+    /// Those that are constant.
+    subscripts: Vec<Option<i64>>,
+}
+
+/// How storage can be reached under another name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Sharing {
+    Alone,
+    Target,
+    Equivalenced,
+    Pointee,
+    /// Device code assigns the pointer.
+    MovedPointee,
+}
+
+/// Places that go deeper are cut here, which makes them larger.
+const MAX_STEPS: usize = 8;
+
+impl Place {
+    /// A whole variable of a scope, of which nothing else is known.
+    pub fn whole(scope: String, name: &str, is_scalar: bool) -> Self {
+        let (name, steps) = (name.to_owned(), vec![Step::default()]);
+        Self { scope, name, steps, sharing: Sharing::Alone, is_fixed_scalar: is_scalar, moves: false }
+    }
+
+    /// `None` unless the expression is a variable. `moved` holds the names in the pointer assignments around.
+    pub fn of(at: Node, expr: &Expr, moved: &[&str]) -> Option<Self> {
+        let base = at.variable(expr.base()?).ok().filter(|base| !base.has(Attributes::PARAMETER))?;
+        let scope = if base.has(Attributes::COMMON) { String::new() } else { base.scope.qualified_name() };
+        let mut place = Self::whole(scope, base.name.lower(), false);
+        match at.designator(expr) {
+            Ok(designator) => {
+                place.steps.clear();
+                place.is_fixed_scalar = designator.rank(at) == Ok(0) && designator.last().entity.is_number();
+                for part in &designator.parts {
+                    let subscripts = part.subscripts.unwrap_or_default();
+                    let component = if place.steps.is_empty() { "" } else { part.entity.name.lower() };
+                    let values: Vec<_> = subscripts.iter().map(|subscript| at.integer(subscript)).collect();
+                    place.moves |= subscripts.iter().any(|subscript| !is_constant(at, subscript));
+                    place.is_fixed_scalar &= !part.entity.has(Attributes::POINTER | Attributes::ALLOCATABLE)
+                        && (subscripts.is_empty() || part.entity.constant_bounds().is_some());
+                    place.sharing = place.sharing.max(sharing(&part.entity, moved.contains(&base.name.lower())));
+                    place.steps.push(Step { component: component.to_owned(), subscripts: values });
+                }
+            }
+            // It is a function reference, or a component of a type that was not found.
+            Err(_) if base.rank() == Ok(0) && !expr.text.lower().contains('%') => return None,
+            Err(_) => place.moves = true,
+        }
+        place.moves |= place.sharing == Sharing::MovedPointee;
+        place.is_fixed_scalar &= !place.moves;
+        match &base.symbol.role {
+            Role::Alias(selector) => Some(place.within(&Self::of(base.scope, selector, moved)?, false)),
+            _ => Some(place),
+        }
+    }
+
+    /// This part of a dummy, as a part of its actual argument. An array dummy may run on from an element.
+    pub fn within(&self, actual: &Self, runs_on: bool) -> Self {
+        let mut steps = actual.steps.clone();
+        if let Some(last) = steps.last_mut().filter(|_| runs_on) {
+            last.subscripts.clear();
+        }
+        steps.extend(self.steps.iter().skip(1).cloned());
+        steps.truncate(MAX_STEPS);
+        // A TARGET dummy says nothing about its actual argument.
+        let own = if self.sharing >= Sharing::Pointee { self.sharing } else { Sharing::Alone };
+        Self {
+            steps,
+            sharing: actual.sharing.max(own),
+            is_fixed_scalar: self.is_fixed_scalar && actual.is_fixed_scalar,
+            moves: self.moves || actual.moves,
+            ..actual.clone()
+        }
+    }
+
+    pub fn is_pointee(&self) -> bool {
+        self.sharing >= Sharing::Pointee
+    }
+
+    pub fn has_other_names(&self) -> bool {
+        self.sharing != Sharing::Alone
+    }
+
+    /// Whether the two may overlap without LLVM's seeing it. In the repeats of one call, a pointer that device
+    /// code does not assign is taken to be apart from the other arguments, as it must be in each of them.
+    pub fn may_overlap_unseen(&self, other: &Self, in_one_call: bool) -> bool {
+        let (least, most) = (self.sharing.min(other.sharing), self.sharing.max(other.sharing));
+        if (&self.scope, &self.name) == (&other.scope, &other.name) && !self.is_apart_from(other) {
+            return !(self.is_fixed_scalar && other.is_fixed_scalar);
+        }
+        match most {
+            Sharing::Alone | Sharing::Target => false,
+            Sharing::Equivalenced => least == most && self.name != other.name,
+            Sharing::Pointee => least != Sharing::Alone && !in_one_call,
+            Sharing::MovedPointee => least != Sharing::Alone,
+        }
+    }
+
+    fn is_apart_from(&self, other: &Self) -> bool {
+        self.steps.iter().zip(&other.steps).any(|(one, other)| {
+            let mut pairs = one.subscripts.iter().zip(&other.subscripts);
+            one.component != other.component || pairs.any(|pair| matches!(pair, (Some(a), Some(b)) if a != b))
+        })
+    }
+}
+
+fn is_constant(at: Node, subscript: &Expr) -> bool {
+    match subscript.kind {
+        crate::syntax::ExprKind::Range(_) => subscript.children().iter().all(|bound| at.integer(bound).is_some()),
+        _ => at.integer(subscript).is_some(),
+    }
+}
+
+fn sharing(entity: &Entity, is_moved: bool) -> Sharing {
+    match entity.has(Attributes::POINTER) {
+        true if is_moved => Sharing::MovedPointee,
+        true => Sharing::Pointee,
+        false if entity.has(Attributes::EQUIVALENCE) => Sharing::Equivalenced,
+        false if entity.has(Attributes::TARGET) => Sharing::Target,
+        false => Sharing::Alone,
+    }
+}
+
+/// Whether a variable has one address for the whole run.
+pub fn is_global(entity: &Entity) -> bool {
+    entity.has(Attributes::SAVE | Attributes::COMMON)
+        || entity.symbol.value.is_some()
+        || [Construct::Module, Construct::Program, Construct::File].iter().any(|&unit| entity.scope.opens(unit))
+}
