@@ -2,7 +2,7 @@
 
 mod support;
 
-use offlift::Profile;
+use offlift::{Profile, Status};
 use rayon::prelude::*;
 use support::engine::{PROFILES, Sources, rewrite, settings};
 use support::{Host, Mode, Run, corpus_files};
@@ -10,7 +10,7 @@ use support::{Host, Mode, Run, corpus_files};
 /// Each kernel's name and checksum, without its time.
 fn checksums(run: &Run) -> Vec<(String, f64)> {
     let rows = run.assert_succeeded().stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    rows.map(|row| (row[0].to_owned(), row[2].parse().unwrap())).filter(|(name, _)| name != "scan").collect()
+    rows.map(|row| (row[0].to_owned(), row[2].parse().unwrap())).collect()
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn the_kernels_give_the_hosts_checksums() {
     let original = Sources(corpus_files("kernels"));
     let expected = checksums(&original.program().run_on_host(Host::GfortranOpenMp));
     let run = original.rewrite(&settings(Profile::Build)).program().link_option().simulate();
-    assert_eq!(checksums(&run).len(), 9);
+    assert_eq!(checksums(&run).len(), 10);
     for ((name, sum), (_, wanted)) in checksums(&run).iter().zip(&expected) {
         assert!((sum - wanted).abs() <= 1e-9 * wanted.abs(), "{name}: {sum} is not {wanted}");
     }
@@ -39,12 +39,28 @@ fn the_kernels_fit_in_registers() {
 fn the_traps_print_their_first_lines() {
     corpus_files("traps").par_iter().for_each(|(name, text)| {
         let expected = text.lines().next().unwrap().strip_prefix("! prints: ").unwrap();
-        let stock = support::Program::new(text).simulate().prints(expected);
         for profile in PROFILES {
             let program = rewrite(text, profile).program();
             let run = program.simulate();
-            assert!(run.prints(expected) || !stock, "{name}, {profile:?}: {run}");
+            assert!(run.prints(expected), "{name}, {profile:?}: {run}");
             program.compile_on_host(Host::GfortranOpenMp).unwrap_or_else(|log| panic!("{name}, {profile:?}: {log}"));
+        }
+    });
+}
+
+#[test]
+fn the_defects_are_cured() {
+    corpus_files("defects").par_iter().for_each(|(name, text)| {
+        for profile in PROFILES {
+            let rewritten = rewrite(text, profile);
+            assert!(
+                rewritten.findings.iter().all(|finding| finding.status != Status::Error),
+                "{name}: {:?}",
+                rewritten.findings
+            );
+            let run = rewritten.program().link_option().simulate();
+            assert!(run.prints("PASS"), "{name}, {profile:?}: {run}");
+            assert_eq!(rewritten.program().device_runtime_calls(), Ok(Vec::new()), "{name}, {profile:?}");
         }
     });
 }

@@ -14,8 +14,8 @@ pub use apply::apply;
 pub use markers::add_line_markers;
 pub use style::Style;
 
-use crate::sema::Node;
-use crate::syntax::Fragment;
+use crate::sema::{Node, Proof, require};
+use crate::syntax::{Fragment, Stmt};
 
 #[derive(Clone, Debug)]
 enum Change {
@@ -116,6 +116,18 @@ impl Fix {
         self.push(node, Change::Replace(code.into()))
     }
 
+    /// Replaces what a statement does. A one-line IF becomes an IF construct around the new code.
+    pub fn replace_action(&mut self, node: Node, code: impl AsRef<str>) -> Proof<&mut Self> {
+        let ends_loop = node.parent().is_some_and(|parent| parent.last() == node);
+        require!(!ends_loop, "line {} also ends a labelled DO loop", node.line());
+        Ok(match node.syntax() {
+            Stmt::If { condition, action: Some(_) } => {
+                self.replace(node, format!("if ({condition}) then\n{}\nend if", code.as_ref()))
+            }
+            _ => self.replace(node, code.as_ref()),
+        })
+    }
+
     pub fn delete(&mut self, node: Node) -> &mut Self {
         self.replace(node, "")
     }
@@ -129,10 +141,10 @@ impl Fix {
         self.push(node, Change::Splice(part, text.into()))
     }
 
-    /// Adds text at the end of the statement.
-    pub fn append(&mut self, node: Node, text: impl Into<String>) -> &mut Self {
-        let end = node.text().span().end;
-        self.splice(node, end - 1..end, format!("{}{}", &node.text().spelled()[end - 1..], text.into()))
+    /// Adds a clause at the end of a directive.
+    pub fn add_clause(&mut self, directive: Node, clause: impl AsRef<str>) -> &mut Self {
+        let end = directive.text().span().end;
+        self.splice(directive, end..end, format!(" {}", clause.as_ref()).trim_end())
     }
 
     /// Removes some items of a list, with their separators. At least one must stay.

@@ -35,11 +35,12 @@ impl Round {
             let proposals: Vec<_> =
                 rules::ALL.iter().filter(is_chosen).flat_map(|rule| context.examine(rule, &site)).collect();
             // What a rule declines now, a later round may accept: only a settled site's remarks count.
-            let is_settled = proposals.iter().all(|proposal| matches!(proposal.verdict, Verdict::Remark(..)));
+            let is_settled = proposals.iter().all(|proposal| !matches!(proposal.verdict, Verdict::Fix(_)));
             round.pending_lines[lines].fill(!is_settled);
             for Proposal { rule, node, verdict } in proposals {
                 let remark = match verdict {
                     Verdict::Remark(status, message) => is_settled.then_some((status, message)),
+                    Verdict::EarlyWarning(message) => Some((Status::Warning, message)),
                     Verdict::Fix(fix) => round.accept(fix, &mut claimed).map(|message| (Status::Applied, message)),
                 };
                 round.findings.extend(remark.map(|(status, message)| {

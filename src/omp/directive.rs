@@ -213,7 +213,7 @@ impl Directive {
     /// Whether a clause with this name lists the variable or a part of it.
     pub fn lists(&self, clause: &str, variable: &str) -> bool {
         let mut candidates = self.clauses_named(clause).filter(|clause| clause.text.lower().contains(variable));
-        candidates.any(|clause| clause.items().iter().any(|item| split_word(item.lower()).0 == variable))
+        candidates.any(|clause| clause.items().iter().any(|item| item.base_name() == variable))
     }
 
     /// Spells the name of a combination of leaves.

@@ -1,14 +1,44 @@
-//! Edits to a directive's clauses.
+//! Checks and edits a directive's clauses.
 
 use crate::edit::Fix;
-use crate::omp::Clause;
-use crate::sema::Region;
+use crate::omp::{Clause, Leaf};
+use crate::sema::{Node, Proof, Region, reason};
 use crate::syntax::Fragment;
 
+/// The clauses whose meaning the rules know.
+const KNOWN: &str = "private firstprivate lastprivate linear shared default reduction collapse schedule dist_schedule \
+    ordered order bind nowait if num_threads proc_bind num_teams thread_limit device map defaultmap depend \
+    is_device_ptr has_device_addr safelen simdlen aligned nontemporal allocate grainsize num_tasks nogroup untied \
+    mergeable final priority affinity";
+
+pub fn require_known_clauses(region: Region) -> Proof<()> {
+    match region.directive.clauses.iter().find(|clause| !KNOWN.split(' ').any(|known| clause.is(known))) {
+        Some(clause) => Err(reason!("the clause `{}` is not known", clause.text)),
+        None => Ok(()),
+    }
+}
+
+/// The `if` clause that can switch off a `parallel` on the device or under `teams`.
+pub fn parallel_condition(region: Region<'_>) -> Option<&Clause> {
+    // Where `target parallel` is switched off as a whole, the host runs it properly.
+    let plain_counts = !region.has(Leaf::Target) || region.has(Leaf::Teams);
+    let mut clauses = region.directive().clauses_named("if").filter(|_| region.has(Leaf::Parallel));
+    clauses.find(|clause| clause.modifier().map_or(plain_counts, |modifier| modifier == "parallel"))
+}
+
+/// Respells the directive's name, on its `end` directive too. `respell` gets the old name.
+pub fn rename(fix: &mut Fix, region: Region, respell: impl Fn(&str) -> String) {
+    let end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
+    for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
+        fix.splice(node, directive.name.span(), respell(directive.name.spelled()));
+    }
+    fix.claim(region.ids());
+}
+
 /// Removes a clause, with the separator before it.
-pub fn remove_clause(fix: &mut Fix, region: Region, clause: &Clause) {
-    let (text, span) = (region.node.text().spelled(), clause.text.span());
-    fix.splice(region.node, text[..span.start].trim_end_matches([' ', '\t', ',']).len()..span.end, "");
+pub fn remove_clause(fix: &mut Fix, directive: Node, clause: &Clause) {
+    let (text, span) = (directive.text().spelled(), clause.text.span());
+    fix.splice(directive, text[..span.start].trim_end_matches([' ', '\t', ',']).len()..span.end, "");
 }
 
 /// Removes items from the clauses with a name, and each clause that loses all of its items.
@@ -16,7 +46,7 @@ pub fn remove_items(fix: &mut Fix, region: Region, name: &str, goes: impl Fn(&Fr
     for clause in region.directive().clauses_named(name) {
         let items = clause.items();
         if items.iter().all(&goes) {
-            remove_clause(fix, region, clause);
+            remove_clause(fix, region.node, clause);
         } else {
             fix.remove_items(region.node, &items, &goes);
         }

@@ -21,6 +21,7 @@ pub struct Proposal<'a> {
 pub enum Verdict {
     Fix(Fix),
     Remark(Status, String),
+    EarlyWarning(String),
 }
 
 pub struct Context<'a> {
@@ -108,6 +109,13 @@ impl<'a> Context<'a> {
 
     pub fn remark(&self, node: Node, status: Status, reason: Reason) {
         self.verdicts.borrow_mut().push((node.id, Verdict::Remark(status, reason.0)));
+    }
+
+    /// Reports a warning about the user's own code, which a rewrite in this round may hide from later ones.
+    pub fn warn_now(&self, node: Node, reason: Reason) {
+        if !self.is_follow_up {
+            self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason.0)));
+        }
     }
 
     pub fn is_build(&self) -> bool {

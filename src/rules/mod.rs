@@ -4,6 +4,9 @@ mod calls;
 mod clauses;
 mod context;
 mod loops;
+mod ordered;
+mod semantics;
+mod sharing;
 mod site;
 mod speed;
 
@@ -14,8 +17,30 @@ use crate::sema::{Node, Proof, Region};
 use crate::{Profile, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
-pub static ALL: &[&Rule] =
-    &[&calls::alias::RULE, &speed::grid_loop::RULE, &speed::block_private::RULE, &speed::unroll::RULE];
+pub static ALL: &[&Rule] = &[
+    &calls::alias::RULE,
+    &semantics::clause_forms::RULE,
+    &semantics::parallel_if::RULE,
+    &semantics::collapse::RULE,
+    &semantics::device_task::RULE,
+    &semantics::loop_construct::RULE,
+    &sharing::missing_private::RULE,
+    &sharing::private_size::RULE,
+    &sharing::target_private::RULE,
+    &sharing::shared_local::RULE,
+    &sharing::firstprivate::RULE,
+    &sharing::array_reduction::RULE,
+    &sharing::last_value::RULE,
+    &sharing::default_init::RULE,
+    &ordered::RULE,
+    &semantics::schedule::RULE,
+    &speed::grid_loop::RULE,
+    &semantics::cycle::RULE,
+    &semantics::teams_statement::RULE,
+    &semantics::loop_barrier::RULE,
+    &speed::block_private::RULE,
+    &speed::unroll::RULE,
+];
 
 pub struct Rule {
     pub name: &'static str,

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Attributes, Lookup, Node, Proof, Role, Symbol, reason, require};
+use super::{Attributes, Lookup, Node, Proof, Region, Role, Symbol, reason, require};
+use crate::omp::Leaf;
 use crate::source::MAX_DEPTH;
 use crate::source::words::names;
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt, TypeSpec};
@@ -68,6 +69,21 @@ impl<'a> Entity<'a> {
             && !self.has(outlives | is_shared)
             && self.symbol.value.is_none()
             && !self.scope.table().saves_all
+    }
+
+    /// Whether the device has a copy of its own; `None` if only a `.mod` file, which does not say, is known.
+    pub fn is_declare_target(&self) -> Option<bool> {
+        let is_compiled = self.scope.source().name.ends_with(".mod");
+        let scope =
+            if is_compiled { self.scope.index.module_source(self.scope.unit_name()?.lower())? } else { self.scope };
+        let specifications = scope.children().find(|child| child.head() == Head::Contains).unwrap_or(scope.last());
+        let mut marks = scope.regions_in(scope.id..specifications.id).filter(|region| region.has(Leaf::DeclareTarget));
+        let names_it = |region: Region| {
+            region.node.mentions(self.name.lower())
+                || (self.has(Attributes::COMMON) && region.node.text().lower().contains('/'))
+        };
+        let is_marked = marks.any(names_it);
+        (is_marked || scope.table().hidden_declaration.is_none()).then_some(is_marked)
     }
 
     /// Its type, with the scope in which that type's names are resolved.

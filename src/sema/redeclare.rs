@@ -22,6 +22,17 @@ pub struct Redeclaration {
     pub shape: String,
 }
 
+impl Redeclaration {
+    /// What the brackets of the shape hold.
+    pub fn bounds(&self) -> &str {
+        self.shape.get(1..self.shape.len().saturating_sub(1)).unwrap_or("")
+    }
+
+    pub fn rank(&self) -> usize {
+        Fragment::new(self.bounds()).split(b',').len()
+    }
+}
+
 impl<'a> Entity<'a> {
     /// The declaration of a like variable of constant shape, for a BLOCK at the given statement.
     pub fn redeclare(&self, at: Node<'a>, spelling: Spelling) -> Proof<Redeclaration> {

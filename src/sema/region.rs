@@ -2,10 +2,15 @@
 
 use std::ops::{Deref, Range};
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use super::{Node, Proof, require};
 use crate::omp::{self, Leaf};
 use crate::source::Class;
-use crate::syntax::Stmt;
+use crate::syntax::{Construct, Fragment, Stmt};
+
+const PRIVATISING: [&str; 5] = ["private", "firstprivate", "lastprivate", "linear", "reduction"];
 
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
@@ -72,6 +77,11 @@ impl<'a> Region<'a> {
         self.and_ancestors().find(|region| region.has(Leaf::Target))
     }
 
+    /// Whether it is in a kernel or in a device procedure.
+    pub fn is_on_device(self) -> bool {
+        self.target().is_some() || self.node.unit().is_device_procedure()
+    }
+
     /// From the directive to the last statement.
     pub fn ids(self) -> Range<usize> {
         self.at..self.last + 1
@@ -116,6 +126,53 @@ impl<'a> Region<'a> {
             None if matches!(node.syntax(), Stmt::Opaque) => true,
             None => node.effects().accesses.iter().any(|access| access.mode.writes() && access.name.lower() == name),
         })
+    }
+
+    /// Whether a clause of this region or of one around it gives a variable a copy for each thread.
+    pub fn privatises(self, name: &str) -> bool {
+        let mut up_to_parallel = self.and_ancestors().take_while_inclusive(|region| !region.has(Leaf::Parallel));
+        up_to_parallel.any(|region| {
+            PRIVATISING.iter().any(|clause| region.directive.lists(clause, name))
+                || region
+                    .directive
+                    .clauses_named("default")
+                    .any(|clause| clause.text.lower().contains("private") && !region.directive.lists("shared", name))
+        })
+    }
+
+    /// The DO indices in it, which are private without a clause. One that a BLOCK in it declares is not listed.
+    pub fn loop_indices(self) -> Vec<Fragment> {
+        let loops = self.node.span_of(self.contents()).filter(|node| node.opens(Construct::Do));
+        let indices = loops.filter_map(|node| {
+            let Stmt::Do(counter) = node.syntax() else { return None };
+            let index = &counter.index.text;
+            (self.node.lookup(index.lower()) == node.lookup(index.lower())).then(|| index.clone())
+        });
+        indices.unique_by(Fragment::compact).collect()
+    }
+
+    /// The assignments in it to whole scalars that are declared outside it, and that no clause privatises.
+    pub fn shared_scalar_writes(self) -> Vec<(Node<'a>, &'a Fragment)> {
+        let contents = || self.node.span_of(self.contents());
+        let listed = PRIVATISING.iter().flat_map(|clause| self.directive.items(clause)).chain(self.loop_indices());
+        let listed: FxHashSet<_> = listed.map(|item| item.lower().to_owned()).collect();
+        let writes = contents().filter_map(|node| match node.syntax().action() {
+            Stmt::Assignment { target, .. } => {
+                Some((node, &target.text)).filter(|_| target.name().is_some_and(|name| !listed.contains(name)))
+            }
+            _ => None,
+        });
+        let is_shared = |&(node, name): &(Node, &Fragment)| {
+            let threads_start =
+                self.and_ancestors().find(|region| region.has(Leaf::Parallel)).map_or(self.at, |region| region.at);
+            let is_outer_scalar = node.variable(name).is_ok_and(|variable| {
+                variable.rank() == Ok(0)
+                    && (!std::ptr::eq(variable.scope.file, node.file)
+                        || !(threads_start..=self.last).contains(&variable.scope.id))
+            });
+            is_outer_scalar && !node.enclosing_regions().next().is_some_and(|inner| inner.privatises(name.lower()))
+        };
+        writes.filter(is_shared).collect()
     }
 
     /// Whether a clause stands on the directive or on its end, as `nowait` may.

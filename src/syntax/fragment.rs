@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::source::words::top_level;
+use crate::source::words::{split_word, top_level};
 
 /// Cheap to clone. Displays as the user spelled it.
 #[derive(Clone)]
@@ -38,6 +38,11 @@ impl Fragment {
     /// In lower case and without blanks, to compare two pieces of code.
     pub fn compact(&self) -> String {
         self.lower().replace([' ', '\t'], "")
+    }
+
+    /// The lower-case name that it starts with, as `a` in `a(1:n)%b`.
+    pub fn base_name(&self) -> &str {
+        split_word(self.lower()).0
     }
 
     /// A part, by offsets within this fragment, without surrounding blanks.

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::local::{declarations, local_copy};
+use super::local::{block, declarations, local_copy};
 use super::reduction::Operator;
 use crate::rules::Context;
 use crate::sema::{Node, Proof, Redeclaration, require};
@@ -76,7 +76,8 @@ impl<'c, 'a> Copies<'c, 'a> {
     }
 
     pub fn set_after(&mut self, name: &Fragment, value: &str, condition: &str) {
-        self.after += &format!("if ({condition}) {name} = {value}\n");
+        let guard = if condition == ".true." { String::new() } else { format!("if ({condition}) ") };
+        self.after += &format!("{guard}{name} = {value}\n");
     }
 
     /// Gives each element of an array that stays `private` the default values of its type.
@@ -110,15 +111,16 @@ impl<'c, 'a> Copies<'c, 'a> {
         Ok(())
     }
 
-    /// The code that opens both BLOCKs, with more declarations and statements for the outer one.
-    pub fn open(&self, more_declarations: &str, more_statements: &str) -> String {
-        let [outer, inner] = [&self.outer, &self.inner]
-            .map(|copies| declarations(copies.iter().map(|(name, declaration)| (name.clone(), declaration))));
-        let inner = if inner.is_empty() { inner } else { format!("block\n{inner}") };
-        format!("block\n{more_declarations}{outer}{}{more_statements}{inner}{}", self.before, self.start)
-    }
-
-    pub fn close(&self) -> String {
-        format!("{}{}{}end block\n", self.finish, if self.inner.is_empty() { "" } else { "end block\n" }, self.after)
+    /// The code before and after the construct's contents, with more declarations and statements for the outer BLOCK.
+    pub fn frame(&self, more_declarations: &str, more_statements: &str) -> (String, String) {
+        let declare = |copies: &[(String, Redeclaration)]| {
+            declarations(copies.iter().map(|(name, declaration)| (name.clone(), declaration)))
+        };
+        let (outer, end_outer) = block(&[more_declarations, &declare(&self.outer)].concat());
+        let (inner, end_inner) = block(&declare(&self.inner));
+        (
+            [outer.as_str(), &self.before, more_statements, &inner, &self.start].concat(),
+            [self.finish.as_str(), end_inner, &self.after, end_outer].concat(),
+        )
     }
 }

@@ -1,4 +1,4 @@
-//! What remains of a combined directive once its loop is dispatched by hand.
+//! What remains of a combined directive once its loop or its data-sharing clauses are carried out by hand.
 
 use itertools::Itertools;
 
@@ -13,10 +13,10 @@ pub struct Directives {
 
 impl Directives {
     /// Keeps the clauses that are not about data sharing or about the loop.
-    pub fn new(region: Region, has_parallel: bool, keeps_nowait: bool) -> Self {
-        let outer: Vec<_> = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf)).collect();
-        let parallel = Vec::from_iter(has_parallel.then_some(Leaf::Parallel));
-        let levels = if region.has(Leaf::Teams) { vec![outer, parallel] } else { vec![[outer, parallel].concat()] };
+    pub fn new(region: Region, leaves: &[Leaf], keeps_nowait: bool) -> Self {
+        let (outer, inner) =
+            leaves.split_at(leaves.iter().position(|&leaf| leaf == Leaf::Teams).map_or(0, |at| at + 1));
+        let levels = [outer.to_vec(), inner.to_vec()];
         let mut directives = Self {
             levels: levels.into_iter().filter(|leaves| !leaves.is_empty()).map(|leaves| (leaves, Vec::new())).collect(),
         };

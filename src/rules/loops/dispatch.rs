@@ -2,20 +2,19 @@
 //!
 //! This is the grid-stride form, and also the cure for each clause that flang gets wrong on a loop.
 
+use std::ops::Range;
+
 use indoc::formatdoc;
 use itertools::Itertools;
 
-use super::Nest;
-use super::copies::Copies;
-use super::directives::Directives;
-use super::host_copy::HostCopies;
 use super::mapping::{Frame, Mapping, Share};
 use super::nest::Workers;
-use super::reduction::Operator;
-use super::space::Space;
+use super::sharing::Sharing;
+use super::{Nest, Space, is_passed_by_value};
 use crate::edit::Fix;
 use crate::omp::{Clause, Leaf};
 use crate::rules::Context;
+use crate::rules::clauses::parallel_condition;
 use crate::sema::{Proof, Region, first_unwritten_reads, reason, require};
 use crate::source::words::names;
 use crate::syntax::Fragment;
@@ -33,26 +32,37 @@ pub struct Dispatch<'d, 'a> {
     space: Space,
 }
 
-/// The data-sharing clauses, as code and as clauses for the remaining directives.
-struct Sharing<'s, 'a> {
-    copies: Copies<'s, 'a>,
-    host: HostCopies,
-    directives: Directives,
-    /// Whether the worker that runs the last iteration must know that.
-    copies_out: bool,
-    /// Whether every worker must have read an original before any writes it.
-    needs_barrier: bool,
-    has_atomics: bool,
+/// In what order the iterations must run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Any,
+    /// These statements of the body run in the order of the iterations; the others, in parallel.
+    InTurns(Range<usize>),
+    /// Each iteration runs after the one before, on the thread that the schedule gives it to.
+    OneByOne,
+}
+
+/// What `lastprivate` and `linear` add to the loop.
+#[derive(Default)]
+struct LastValues {
+    exist: bool,
+    /// Then every worker must have read the original before one writes it.
+    are_also_copied_in: bool,
     linear: Frame,
 }
 
 impl<'d, 'a> Dispatch<'d, 'a> {
     pub fn new(cx: &'d Context<'d>, nest: &'d Nest<'a>) -> Proof<Self> {
         let region = nest.region;
-        let inner = region.nested().find(|inner| {
-            !matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Atomic | Leaf::Ordered | Leaf::OtherBlock])
-                && !inner.directive.name.lower().starts_with("flush")
-        });
+        require!(
+            region.and_wrappers().all(|outer| parallel_condition(outer).is_none()),
+            "its `parallel` has an `if` clause"
+        );
+        // A nested `parallel` would not share the variables that move into the BLOCK.
+        let inner = region
+            .nested()
+            .find(|inner| inner.has(Leaf::Parallel) || Nest::is_worksharing(*inner) || inner.has(Leaf::Transform));
         if let Some(inner) = inner {
             return Err(reason!("the loop holds the `{}` at line {}", inner.directive.name, inner.node.line()));
         }
@@ -66,125 +76,49 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 "`simd` leaves a value in `{index}`, which may be used"
             );
         }
-        Ok(Self { cx, nest, workers: nest.workers()?, space: Space::new(nest, &cx.prefix(region.ids()))? })
+        Ok(Self { cx, nest, workers: Nest::workers_of(region)?, space: Space::new(nest, &cx.prefix(region.ids()))? })
     }
 
-    pub fn propose(&self, message: &str) -> Proof<()> {
+    /// Adds the rewrite to a fix, and proposes that.
+    pub fn propose(&self, mut fix: Fix, order: &Order) -> Proof<()> {
         let (nest, region) = (self.nest, self.nest.region);
-        let mut sharing = self.sharing()?;
-        let mut fix = Fix::new(message);
-        let teams = self.size_grid(&mut sharing, &mut fix);
-        let frame = self.frame(&sharing, teams.is_some())?;
+        let has_parallel = region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads);
+        let outer = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf));
+        let leaves: Vec<_> = outer.chain(has_parallel.then_some(Leaf::Parallel)).collect();
+        let mut sharing = Sharing::new(self.cx, region, &leaves, &self.space.prefix)?;
+        let last_values = self.share(&mut sharing)?;
+        let has_few_teams = self.size_grid(&mut sharing, &mut fix);
+        let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
         if let Some(preparation) = nest.preparation()? {
             return self.cx.propose(region.node, preparation);
         }
-        let (host_open, host_close) = sharing.host.frame();
-        let (body_open, body_close) = nest.enclose(self.cx, &mut fix, nest.body.clone(), "")?;
-        let barrier = "!$omp barrier\n";
-        let ends_with_barrier = self.workers.threads
-            && !sharing.directives.has(Leaf::Parallel)
-            && !region.has_clause("nowait")
-            && nest.own_parallel().is_none();
-        let set_up = [frame.set_up.as_str(), if sharing.needs_barrier { barrier } else { "" }].concat();
-        let close =
-            [sharing.directives.close().as_str(), host_close, if ends_with_barrier { barrier } else { "" }].concat();
-        let mut ends = vec![
-            (nest.innermost().last(), body_close + &frame.close),
-            (nest.outermost().last(), sharing.copies.close()),
-        ];
-        ends.push((region.end_node().unwrap_or(nest.outermost().last()), close));
-        fix.replace(region.node, host_open + &sharing.directives.open());
-        fix.replace(
-            nest.outermost(),
-            sharing.copies.open(&frame.declarations, &set_up) + &frame.open + &self.fence() + &body_open,
-        );
-        for (header, _) in &nest.loops[1..] {
-            fix.delete(*header);
-        }
-        for end in nest.loops.iter().map(|(header, _)| header.last()).chain(region.end_node()) {
-            fix.replace(
-                end,
-                ends.iter().filter(|(node, _)| *node == end).map(|(_, code)| code.as_str()).collect::<String>(),
-            );
-        }
-        fix.claim(region.ids());
+        let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
+        let set_up = frame.set_up + barrier_if(last_values.are_also_copied_in);
+        let close = sharing.close()
+            + barrier_if(!has_parallel && !region.has_clause("nowait") && nest.own_parallel().is_none());
+        let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
+        nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
         self.cx.propose(region.node, fix)
     }
 
-    fn sharing(&self) -> Proof<Sharing<'_, 'a>> {
-        let (nest, region, p) = (self.nest, self.nest.region, &self.space.prefix);
-        let directive = region.directive();
-        let is_copied_out = |name: &Fragment| directive.lists("lastprivate", name.lower());
-        let mut host = HostCopies::default();
-        for name in
-            directive.items("firstprivate").iter().filter(|name| region.has(Leaf::Target) && !is_copied_out(name))
-        {
-            host.add(self.cx, region, name, p)?;
-        }
-        let has_parallel = region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads);
-        let mut sharing = Sharing {
-            copies: Copies::new(self.cx, nest.innermost(), p),
-            directives: Directives::new(region, has_parallel, host.names.is_empty()),
-            host,
-            copies_out: false,
-            needs_barrier: false,
-            has_atomics: false,
-            linear: Frame::default(),
-        };
-        let mut results = Vec::new();
+    /// The data-sharing clauses, and the indices.
+    fn share(&self, sharing: &mut Sharing<'_, 'a>) -> Proof<LastValues> {
+        let (nest, directive) = (self.nest, self.nest.region.directive());
+        let mut last_values = LastValues::default();
         for clause in &directive.clauses {
             match clause.name.lower() {
-                "firstprivate" => {
-                    for name in clause.items().iter().filter(|name| region.may_write(name.lower())) {
-                        sharing.copies.copy_in(name)?;
-                        sharing.needs_barrier |= is_copied_out(name);
-                    }
-                }
-                "lastprivate" | "linear" => self.copy_out(clause, &mut sharing)?,
-                "reduction" => self.reduce(clause, &mut sharing)?,
-                _ => continue,
+                "lastprivate" | "linear" => self.copy_out(clause, sharing, &mut last_values)?,
+                "reduction" => sharing.reduce(clause)?,
+                _ => {}
             }
-            results.extend(
-                clause
-                    .items()
-                    .into_iter()
-                    .filter(|name| !clause.is("firstprivate") && !directive.lists("map", name.lower())),
-            );
         }
-        require!(!(sharing.needs_barrier && self.workers.teams), "a variable is copied both in and out across teams");
-        sharing.needs_barrier &= self.workers.threads;
-        // A combined construct maps its results, which the separate `target` would not.
-        let results = (!results.is_empty())
-            .then(|| format!("map(tofrom: {})", results.iter().unique_by(|name| name.compact()).join(", ")));
-        for clause in results.into_iter().chain(sharing.host.map_clause()) {
-            sharing.directives.add(&[Leaf::Target], clause);
-        }
-        self.privatise(&mut sharing)?;
-        Ok(sharing)
-    }
-
-    /// The indices and the `private` variables: in the BLOCK where they can be, and else on a directive.
-    fn privatise(&self, sharing: &mut Sharing) -> Proof<()> {
-        let (nest, directive) = (self.nest, self.nest.region.directive());
+        require!(
+            !(last_values.are_also_copied_in && self.workers.teams),
+            "a variable is copied both in and out across teams"
+        );
         let indices = nest.loops.iter().map(|(_, counter)| counter.index.text.clone());
-        let mut kept = Vec::new();
-        for name in indices.chain(directive.items("private")).unique_by(Fragment::compact) {
-            let Err(why) = sharing.copies.private(&name) else { continue };
-            require!(sharing.directives.has(Leaf::Parallel) || sharing.directives.has(Leaf::Teams), "{}", why.0);
-            require!(!nest.bounds_mention(name.lower()), "the loop's bounds use the private `{name}`");
-            if nest
-                .innermost()
-                .variable(&name)
-                .and_then(|variable| variable.lifecycle())
-                .is_ok_and(|life| life.default_values && !life.allocatables && !life.finaliser)
-            {
-                sharing.copies.initialise_elements(&name)?;
-            }
-            kept.push(name);
-        }
-        if !kept.is_empty() {
-            let owner = if sharing.directives.has(Leaf::Parallel) { Leaf::Parallel } else { Leaf::Teams };
-            sharing.directives.add(&[owner], format!("private({})", kept.iter().join(", ")));
+        for kept in sharing.privatise(indices.chain(directive.items("private")).chain(self.unlisted_temporaries()))? {
+            require!(!nest.bounds_mention(kept.lower()), "the loop's bounds use the private `{kept}`");
         }
         if directive.clauses_named("default").any(|clause| clause.text.compact() == "default(private)") {
             let bounds = nest.loops.iter().flat_map(|(header, counter)| counter.bounds().map(|bound| (*header, bound)));
@@ -193,15 +127,38 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 require!(names(bound.text.lower()).all(is_shared), "`default(private)` would hide the bound `{bound}`");
             }
         }
-        Ok(())
+        Ok(last_values)
     }
 
-    fn copy_out(&self, clause: &Clause, sharing: &mut Sharing) -> Proof<()> {
+    /// Scalars that are missing from `private`. That is a race, but under flang each thread happens to have
+    /// its own copy of what the kernel gets by value, so programs that rely on it exist.
+    fn unlisted_temporaries(&self) -> Vec<Fragment> {
+        let region = self.nest.region;
+        let Some(target) = region.and_wrappers().find(|outer| outer.has(Leaf::Target)) else { return Vec::new() };
+        let is_own =
+            |name: &Fragment| region.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable));
+        let names: Vec<_> = region
+            .shared_scalar_writes()
+            .into_iter()
+            .map(|(_, name)| name.clone())
+            .unique_by(Fragment::compact)
+            .filter(is_own)
+            .collect();
+        let reads = first_unwritten_reads(region.node, self.nest.body.clone(), &names);
+        names
+            .into_iter()
+            .zip(reads)
+            .filter(|(name, read)| read.is_none() && !self.nest.bounds_mention(name.lower()))
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn copy_out(&self, clause: &Clause, sharing: &mut Sharing, last_values: &mut LastValues) -> Proof<()> {
         let (p, is_linear) = (&self.space.prefix, clause.is("linear"));
         let is_last = format!("{p}is_last");
         let (before_colon, after_colon) = clause.halves();
         require!(is_linear || before_colon.is_none(), "`{}` has a modifier", clause.text);
-        sharing.copies_out = true;
+        last_values.exist = true;
         for name in clause.items() {
             if let Some(axis) = self.space.axes.iter().find(|axis| axis.index.eq_ignore_ascii_case(name.lower())) {
                 sharing.copies.set_after(&name, &axis.value(&axis.count), &is_last);
@@ -214,57 +171,30 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                     "`{}` has a modifier",
                     clause.text
                 );
-                let (holder, by) =
-                    (sharing.copies.holder(&name)?, format!("{p}linear{}", sharing.linear.open.lines().count() + 1));
+                let (holder, by) = (
+                    sharing.copies.holder(&name)?,
+                    format!("{p}linear{}", last_values.linear.open.lines().count() + 1),
+                );
                 sharing.copies.copy_in(&name)?;
-                sharing.needs_barrier = true;
-                sharing.linear.declarations += &format!("integer(8) :: {by}\n");
-                sharing.linear.set_up += &format!("{by} = {}\n", step.map_or("1", Fragment::spelled));
-                sharing.linear.open += &format!("{name} = {holder} + {p}it*{by}\n");
+                last_values.linear.declarations += &format!("integer(8) :: {by}\n");
+                last_values.linear.set_up += &format!("{by} = {}\n", step.map_or("1", Fragment::spelled));
+                last_values.linear.open += &format!("{name} = {holder} + {p}it*{by}\n");
             }
+            last_values.are_also_copied_in |=
+                is_linear || self.nest.region.directive.lists("firstprivate", name.lower());
             sharing.copies.copy_out(&name, &is_last)?;
         }
         Ok(())
     }
 
-    /// flang reduces scalars properly on `teams` and `parallel`. The rest is done by hand.
-    fn reduce(&self, clause: &Clause, sharing: &mut Sharing) -> Proof<()> {
-        let (at, directives) = (self.nest.innermost(), &sharing.directives);
-        let crosses_teams = self.workers.teams && self.nest.region.has(Leaf::Loop);
-        let has_owner = directives.has(Leaf::Teams) || (directives.has(Leaf::Parallel) && !crosses_teams);
-        let modifier = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
-        require!(!modifier.contains(','), "`{}` has a modifier", clause.text);
-        let (kept, by_hand): (Vec<_>, Vec<_>) = clause.items().into_iter().partition(|name| {
-            has_owner
-                && !name.lower().contains(['(', '%'])
-                && at.variable(name).and_then(|variable| variable.rank()).is_ok_and(|rank| rank == 0)
-        });
-        if !kept.is_empty() {
-            sharing
-                .directives
-                .add(&[Leaf::Teams, Leaf::Parallel], format!("reduction({modifier}: {})", kept.iter().join(", ")));
-        }
-        for name in by_hand {
-            require!(
-                !name.lower().contains(['(', '%']),
-                "the reduction is over `{name}`, which is a part of a variable"
-            );
-            sharing.copies.reduce(&name, &Operator::of(clause)?)?;
-            sharing.has_atomics = true;
-        }
-        Ok(())
-    }
-
     /// Chooses the numbers of teams and threads that the user has left open. The host counts the iterations
-    /// only for that: the loop is right with any number of teams. Returns the number's name if it is ours.
-    fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> Option<String> {
+    /// only for that: the loop is right with any number of teams. Tells whether it set the number of teams.
+    fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> bool {
         let (region, p) = (self.nest.region, &self.space.prefix);
         let is_given = |clause: &str| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
-        let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams)?;
-        let target = teams
-            .and_wrappers()
-            .find(|outer| outer.has(Leaf::Target))
-            .filter(|_| self.nest.asks_for_ids().is_none())?;
+        let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
+        let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
+        let (Some(teams), Some(target), None) = (teams, target, self.nest.asks_for_ids()) else { return false };
         let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
         let mut clauses = Vec::new();
         if self.workers.threads && !is_given("thread_limit") && !is_given("num_threads") {
@@ -289,43 +219,66 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         }
         if teams.at == region.at {
             clauses.into_iter().for_each(|clause| sharing.directives.add(&[Leaf::Teams], clause));
-        } else if !clauses.is_empty() {
-            fix.append(teams.node, format!(" {}", clauses.join(" ")));
+        } else {
+            fix.add_clause(teams.node, clauses.join(" "));
         }
-        count
+        count.is_some()
     }
 
-    fn frame(&self, sharing: &Sharing, has_few_teams: bool) -> Proof<Frame> {
+    /// The loops around the body.
+    fn frame(&self, order: &Order, last_values: &LastValues, has_few_teams: bool, fix: &mut Fix) -> Proof<Frame> {
         let (nest, p) = (self.nest, &self.space.prefix);
         let mapping = Mapping { at: nest.innermost(), space: &self.space, workers: self.workers };
         let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
-        let index_types: Option<Vec<_>> = nest
-            .loops
-            .iter()
-            .zip(&self.space.axes)
-            .map(|((header, counter), axis)| {
-                let index = header.variable(&counter.index.text).ok().filter(|_| axis.step.is_none())?;
-                match index.kind() {
-                    Some(4) => Some("integer(4)"),
-                    Some(8) => Some("integer(8)"),
-                    _ => index.type_spec().is_ok_and(|(_, spec)| spec.text.lower() == "integer").then_some("integer"),
-                }
-            })
-            .collect();
-        let mut frame = match (nest.demanded_schedule()?, index_types) {
-            (Some((among_teams, among_threads)), _) => mapping.scheduled(&among_teams, &among_threads),
-            (None, Some(types)) if self.cx.is_build() && is_grid_small && !sharing.copies_out => {
-                mapping.carried(&types)
+        let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;
+        let (mut frame, turn) = match (order, nest.demanded_schedule()?, self.carried_index_types()) {
+            (Order::InTurns(ordered), ..) => {
+                let (frame, around) = mapping.rounds();
+                (frame, Some((ordered, around)))
             }
-            _ => mapping.cyclic(),
+            (Order::OneByOne, ..) => (mapping.one_by_one(&nest.static_share("schedule").unwrap_or(Share::Even)), None),
+            (_, Some((among_teams, among_threads)), _) => (mapping.scheduled(&among_teams, &among_threads), None),
+            (_, None, Some(types)) if may_carry => (mapping.carried(&types), None),
+            _ => (mapping.cyclic(), None),
         };
-        if sharing.copies_out {
-            frame.declarations += &format!("logical :: {p}is_last\n{}", sharing.linear.declarations);
-            frame.set_up += &format!("{p}is_last = .false.\n{}", sharing.linear.set_up);
-            frame.open +=
-                &format!("{p}is_last = {} == {} - 1\n{}", mapping.number(), self.space.trips(), sharing.linear.open);
+        if last_values.exist {
+            frame.declarations += &format!("logical :: {p}is_last\n{}", last_values.linear.declarations);
+            frame.set_up += &format!("{p}is_last = .false.\n{}", last_values.linear.set_up);
+            frame.open += &format!(
+                "{p}is_last = {} == {} - 1\n{}",
+                mapping.number(),
+                self.space.trips(),
+                last_values.linear.open
+            );
         }
-        Ok(frame)
+        frame.open += &self.fence();
+        let Some((ordered, [before_turn, after_turn])) = turn else {
+            let (open, close) = nest.enclose(self.cx, fix, nest.body.clone(), "")?;
+            return Ok(Frame { open: frame.open + &open, close: close + &frame.close, ..frame });
+        };
+        let goes_on = format!("{p}goes_on = .true.");
+        let first = nest.enclose(self.cx, fix, nest.body.start..ordered.start, &goes_on)?;
+        let second = nest.enclose(self.cx, fix, ordered.clone(), &goes_on)?;
+        let third = nest.enclose(self.cx, fix, ordered.end..nest.body.end, "")?;
+        fix.before(
+            nest.innermost().at(ordered.start),
+            format!("{}{before_turn}{p}goes_on = .false.\n{}", first.1, second.0),
+        );
+        fix.after(nest.innermost().at(ordered.end - 1), format!("{}{after_turn}{}", second.1, third.0));
+        Ok(Frame { open: frame.open + &first.0, close: third.1 + &frame.close, ..frame })
+    }
+
+    /// The type of each index, if all the loops have steps of 1 and indices of 32 or 64 bits.
+    fn carried_index_types(&self) -> Option<Vec<&'static str>> {
+        let types = self.nest.loops.iter().zip(&self.space.axes).map(|((header, counter), axis)| {
+            let index = header.variable(&counter.index.text).ok().filter(|_| axis.step.is_none())?;
+            match index.kind() {
+                Some(4) => Some("integer(4)"),
+                Some(8) => Some("integer(8)"),
+                _ => index.type_spec().is_ok_and(|(_, spec)| spec.text.lower() == "integer").then_some("integer"),
+            }
+        });
+        types.collect()
     }
 
     fn user_asks_for_few_teams(&self) -> bool {
@@ -347,56 +300,5 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         } else {
             String::new()
         }
-    }
-}
-
-impl Nest<'_> {
-    /// The static schedule that the clauses give, if the body can tell it from a cyclic one.
-    pub fn demanded_schedule(&self) -> Proof<Option<(Share, Share)>> {
-        let directive = self.region.directive();
-        let share = |clause: &str| {
-            let arguments = directive.items(clause);
-            (arguments.first()?.lower() == "static")
-                .then(|| arguments.get(1).map_or(Share::Even, |size| Share::Chunks(size.to_string())))
-        };
-        let (among_teams, among_threads) = (share("dist_schedule"), share("schedule"));
-        let one = Share::Chunks("1".into());
-        let workers = self.workers()?;
-        let is_cyclic = match (&among_teams, &among_threads) {
-            (None, None) => true,
-            (None, Some(share)) => *share == one,
-            (Some(share), _) => *share == one && !workers.threads,
-        };
-        if is_cyclic || !self.shows_its_schedule() {
-            return Ok(None);
-        }
-        Ok(Some((among_teams.unwrap_or(Share::Even), among_threads.unwrap_or(one))))
-    }
-
-    /// Whether results can depend on which worker runs which iteration.
-    fn shows_its_schedule(&self) -> bool {
-        let region = self.region;
-        let items = |clause: &'static str| region.and_ancestors().flat_map(move |outer| outer.directive.items(clause));
-        let own: Vec<_> =
-            items("private").chain(items("firstprivate")).filter(|name| !self.is_index(name.lower())).collect();
-        let carries = || {
-            own.iter().zip(first_unwritten_reads(region.node, self.body.clone(), &own)).any(|(name, read)| {
-                read.is_some()
-                    && (region.may_write(name.lower()) || !region.directive.lists("firstprivate", name.lower()))
-            })
-        };
-        let is_alone = region.and_wrappers().any(|outer| outer.has(Leaf::Target))
-            || region.has(Leaf::Parallel) && !region.has(Leaf::Distribute);
-        !is_alone || self.asks_for_ids().is_some() || self.calls_asking_procedure() || carries()
-    }
-
-    /// A procedure that is not pure may ask for ids too.
-    fn calls_asking_procedure(&self) -> bool {
-        self.statements().flat_map(|node| node.effects().calls).any(|call| match call.callee {
-            crate::sema::Callee::Procedures(found) => {
-                found.iter().any(|procedure| procedure.inside().any(|node| node.text().lower().contains("omp_get_")))
-            }
-            _ => false,
-        })
     }
 }

@@ -1,8 +1,12 @@
-//! Makes variables first-private to a `target` construct, without the clause that flang lacks.
+//! Makes variables private to a `target` construct, without the clauses that flang lacks.
 
+use super::local::block;
+use super::prepare::into_one_arm;
+use crate::edit::Fix;
 use crate::rules::Context;
+use crate::rules::clauses::remove_clause;
 use crate::sema::{Attributes, Entity, Proof, Region, require};
-use crate::syntax::{Category, Construct, Fragment};
+use crate::syntax::{Category, Fragment};
 
 /// Host code around a construct, which gives variables a copy under their own names.
 #[derive(Default)]
@@ -11,86 +15,114 @@ pub struct HostCopies {
     take: String,
     inner: String,
     give: String,
-    /// The copies, which the construct must map with `to`.
-    pub names: Vec<String>,
+    /// The copies that the construct must map.
+    mapped: Vec<String>,
 }
 
 impl HostCopies {
-    /// Copies a variable, unless OpenMP's implicit rules already give the kernel the host's value.
+    pub fn is_empty(&self) -> bool {
+        self.inner.is_empty()
+    }
+
+    /// Gives the kernel the host's value of a variable, and hides the kernel's changes to it.
     pub fn add(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str) -> Proof<()> {
+        let is_implied = is_passed_by_value(target, &target.node.variable(name)?);
+        if is_implied { Ok(()) } else { self.copy(cx, target, name, prefix, true) }
+    }
+
+    /// Declares a new variable under the name, like the old one, and with its value if that is asked for.
+    pub fn copy(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str, with_value: bool) -> Proof<()> {
         let (at, variable) = (target.node, target.node.variable(name)?);
-        if is_passed_by_value(target, &variable)? {
-            return Ok(());
-        }
         require!(!variable.has(Attributes::OPTIONAL), "`{name}` is optional");
         require!(!target.directive.lists("depend", name.lower()), "`{name}` is also in `depend`");
-        let lifecycle = variable.lifecycle()?;
-        require!(
-            !lifecycle.finaliser && !lifecycle.allocatables,
-            "the type of `{name}` has a finaliser or allocatable components"
-        );
-        let holder = format!("{prefix}host{}", self.names.len() + 1);
-        let mut declare = |type_text: &str, shape: &str| {
-            self.outer += &format!("{type_text} :: {holder}{shape}\n");
-            self.inner += &format!("{type_text} :: {name}{shape}\n");
+        require!(!variable.lifecycle()?.finaliser, "the type of `{name}` has a finaliser");
+        let holder = format!("{prefix}host{}", self.outer.lines().count() + 1);
+        let deferred_shape = match variable.rank()? {
+            0 => String::new(),
+            rank => format!("({})", vec![":"; rank].join(", ")),
         };
-        if let Ok(declaration) = variable.redeclare(at, cx.spelling()) {
-            declare(&declaration.type_text, &declaration.shape);
-            self.take += &format!("{holder} = {name}\n");
-            self.give += &format!("{name} = {holder}\n");
-        } else {
-            let shape = match variable.rank()? {
-                0 => String::new(),
-                rank => format!("({})", vec![":"; rank].join(", ")),
-            };
-            require!(!variable.has(Attributes::POINTER), "`{name}` is a pointer");
-            require!(
-                at.is_intrinsic("move_alloc") && at.is_intrinsic("allocated"),
-                "the intrinsic `move_alloc` or `allocated` is hidden"
-            );
-            let target = if variable.has(Attributes::TARGET) { ", target" } else { "" };
-            declare(&format!("{}, allocatable{target}", variable.type_text(at, cx.spelling())?), &shape);
-            let guard =
-                if variable.has(Attributes::ALLOCATABLE) { format!("if (allocated({name})) ") } else { String::new() };
-            self.take += &format!("{guard}allocate ({holder}, source={name})\n");
-            self.give += &format!("call move_alloc({holder}, {name})\n");
+        let type_text = || variable.type_text(at, cx.spelling());
+        let (type_text, shape, take, give) = match variable.redeclare(at, cx.spelling()) {
+            Ok(fixed) if with_value => {
+                (fixed.type_text, fixed.shape, format!("{holder} = {name}"), format!("{name} = {holder}"))
+            }
+            Ok(fixed) => (fixed.type_text, fixed.shape, String::new(), String::new()),
+            Err(_) if variable.has(Attributes::POINTER) => {
+                let (take, give) = (format!("{holder} => {name}"), format!("{name} => {holder}"));
+                let (take, give) = if with_value { (take, give) } else { (String::new(), format!("nullify ({name})")) };
+                (type_text()? + ", pointer", deferred_shape, take, give)
+            }
+            Err(_) => {
+                require!(
+                    at.is_intrinsic("move_alloc") && at.is_intrinsic("allocated"),
+                    "the intrinsic `move_alloc` or `allocated` is hidden"
+                );
+                let guard = if variable.has(Attributes::ALLOCATABLE) {
+                    format!("if (allocated({name})) ")
+                } else {
+                    String::new()
+                };
+                let take = format!("{guard}allocate ({holder}, {}={name})", if with_value { "source" } else { "mold" });
+                let attributes =
+                    if variable.has(Attributes::TARGET) { ", allocatable, target" } else { ", allocatable" };
+                (type_text()? + attributes, deferred_shape, take, format!("call move_alloc({holder}, {name})"))
+            }
+        };
+        if !take.is_empty() {
+            self.outer += &format!("{type_text} :: {holder}{shape}\n");
+            self.take += &format!("{take}\n");
         }
-        self.names.push(name.to_string());
+        self.inner += &format!("{type_text} :: {name}{shape}\n");
+        self.give += &format!("{give}\n");
+        // What a pointer points to is not private, and the implicit map of a pointer brings it back.
+        self.mapped.extend((!variable.has(Attributes::POINTER)).then(|| name.to_string()));
         Ok(())
     }
 
-    /// The code before and after the construct.
-    pub fn frame(&self) -> (String, &'static str) {
-        match self.names.is_empty() {
-            true => (String::new(), ""),
-            false => (
-                format!("block\n{}{}block\n{}{}", self.outer, self.take, self.inner, self.give),
-                "end block\nend block\n",
-            ),
-        }
+    pub fn open(&self) -> String {
+        block(&self.outer).0 + &self.take + &block(&self.inner).0 + &self.give
+    }
+
+    pub fn close(&self) -> String {
+        [block(&self.inner).1, block(&self.outer).1].concat()
     }
 
     pub fn map_clause(&self) -> Option<String> {
-        (!self.names.is_empty()).then(|| format!("map(to: {})", self.names.join(", ")))
+        (!self.mapped.is_empty()).then(|| format!("map(to: {})", self.mapped.join(", ")))
+    }
+
+    /// Completes a fix that keeps the `target` directive, and proposes it.
+    pub fn propose_around(&self, cx: &Context, target: Region, mut fix: Fix) -> Proof<()> {
+        if !self.is_empty() {
+            target.require_bound()?;
+            if let Some(preparation) = into_one_arm(target)? {
+                return cx.propose(target.node, preparation);
+            }
+            fix.before(target.node, self.open()).after_aligned(target.node.at(target.last), target.node, self.close());
+            fix.add_clause(target.node, self.map_clause().unwrap_or_default());
+            // The copies must outlive the kernel, so the host waits for it.
+            target.directive.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, target.node, clause));
+            if let (Some(node), Some((_, end))) = (target.end_node(), &target.end) {
+                end.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, node, clause));
+            }
+        }
+        fix.claim(target.ids());
+        cx.propose(target.node, fix)
     }
 }
 
-/// flang passes a scalar of up to 8 bytes by value, unless it is `declare target` or `defaultmap` says otherwise.
-fn is_passed_by_value(target: Region, variable: &Entity) -> Proof<bool> {
-    let is_small = matches!(variable.category()?, Category::Integer | Category::Real | Category::Logical)
-        && variable.rank()? == 0
+/// flang passes a scalar of up to 8 bytes by value, unless it is `declare target` or a clause says otherwise.
+pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
+    let is_small = matches!(variable.category(), Ok(Category::Integer | Category::Real | Category::Logical))
+        && variable.rank() == Ok(0)
         && variable.kind().is_none_or(|kind| kind <= 8)
         && !variable.has(Attributes::ALLOCATABLE | Attributes::POINTER);
-    let may_be_on_device = variable.scope.opens(Construct::Module)
-        || variable.has(Attributes::COMMON)
-        || variable.scope.children().any(|child| {
-            child.region().is_some_and(|region| region.has(crate::omp::Leaf::DeclareTarget))
-                && child.mentions(variable.name.lower())
-        });
     let remaps_scalars = target.directive.clauses_named("defaultmap").any(|clause| {
         let text = clause.text.compact();
-        !text.contains("(firstprivate")
-            && (text.ends_with(":scalar)") || text.ends_with(":all)") || !text.contains(':'))
+        let covers_scalars = text.ends_with(":scalar)") || text.ends_with(":all)") || !text.contains(':');
+        covers_scalars && !text.contains("(firstprivate") && !text.contains("(default")
     });
-    Ok(is_small && !may_be_on_device && !remaps_scalars)
+    let is_listed =
+        ["map", "has_device_addr"].iter().any(|clause| target.directive.lists(clause, variable.name.lower()));
+    is_small && !remaps_scalars && !is_listed && variable.is_declare_target() == Some(false)
 }

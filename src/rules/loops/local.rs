@@ -47,3 +47,8 @@ pub fn declarations<'d>(variables: impl IntoIterator<Item = (String, &'d Redecla
     });
     lines.collect()
 }
+
+/// The start and the end of a BLOCK with these declarations; nothing if there are none.
+pub fn block(declarations: &str) -> (String, &'static str) {
+    if declarations.is_empty() { (String::new(), "") } else { (format!("block\n{declarations}"), "end block\n") }
+}

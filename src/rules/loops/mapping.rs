@@ -138,6 +138,47 @@ impl Mapping<'_, '_> {
         frame
     }
 
+    /// The threads go through the iterations a round at a time, each with one of them or with none.
+    /// Returns the frame, and the code around a part that they run one after another.
+    pub fn rounds(&self) -> (Frame, [String; 2]) {
+        let (mut frame, p, it) = (self.numbered_frame(), &self.space.prefix, self.number());
+        let trips = self.space.trips();
+        self.identify(&mut frame, self.workers, p, "integer(8)");
+        frame.declarations += &format!("integer(8) :: {p}round, {p}turn\nlogical :: {p}goes_on\n");
+        frame.open = formatdoc! {"
+            do {p}round = 0, {trips} - 1, {p}count
+            {it} = {p}round + {p}id
+            {p}goes_on = .false.
+            if ({it} < {trips}) then
+            {}", self.space.decode(&it)
+        };
+        frame.close = "end if\nend do\n".into();
+        let before = formatdoc! {"
+            end if
+            do {p}turn = {p}round, {p}round + {p}count - 1
+            if ({p}turn >= {trips}) exit
+            if ({p}turn == {it} .and. {p}goes_on) then
+        "};
+        (frame, [before, format!("end if\n!$omp barrier\nend do\nif ({p}goes_on) then\n")])
+    }
+
+    /// One iteration at a time, each on the thread that a static schedule gives it to.
+    pub fn one_by_one(&self, share: &Share) -> Frame {
+        let (mut frame, p, it) = (self.numbered_frame(), &self.space.prefix, self.number());
+        let trips = self.space.trips();
+        self.identify(&mut frame, self.workers, p, "integer(8)");
+        frame.declarations += &format!("integer(8) :: {p}size, {p}from, {p}to\n");
+        let (set_up, is_own) = match share {
+            Share::Even => (even_share(p, "0", &trips), format!("{it} >= {p}from .and. {it} < {p}to")),
+            Share::Chunks(size) => {
+                (format!("{p}size = {size}\n"), format!("{it}/{p}size - {it}/{p}size/{p}count*{p}count == {p}id"))
+            }
+        };
+        frame.set_up += &set_up;
+        frame.open = format!("do {it} = 0, {trips} - 1\nif ({is_own}) then\n{}", self.space.decode(&it));
+        Frame { close: "end if\n!$omp barrier\nend do\n".into(), ..frame }
+    }
+
     /// The exact order that `dist_schedule` and `schedule` clauses demand.
     pub fn scheduled(&self, among_teams: &Share, among_threads: &Share) -> Frame {
         let (mut frame, p, it) = (self.numbered_frame(), &self.space.prefix, self.number());
@@ -160,18 +201,7 @@ impl Mapping<'_, '_> {
                     "};
                     frame.close += "end do\n";
                 }
-                // The first workers each take one of the iterations that are left over.
-                Share::Even => {
-                    frame.open += &formatdoc! {"
-                        {w}size = ({to} - {from})/{w}count
-                        {w}from = {to} - ({w}count - {w}id)*{w}size
-                        if ({w}from > {from} + {w}id*({w}size + 1)) then
-                        {w}size = {w}size + 1
-                        {w}from = {from} + {w}id*{w}size
-                        end if
-                        {w}to = {w}from + {w}size
-                    "};
-                }
+                Share::Even => frame.open += &even_share(&w, &from, &to),
             }
             (from, to) = (format!("{w}from"), format!("{w}to"));
         }
@@ -179,4 +209,17 @@ impl Mapping<'_, '_> {
         frame.close += "end do\n";
         frame
     }
+}
+
+/// Sets `{w}from` and `{w}to` to one worker's run. The first workers each take one of the iterations left over.
+fn even_share(w: &str, from: &str, to: &str) -> String {
+    formatdoc! {"
+        {w}size = ({to} - {from})/{w}count
+        {w}from = {to} - ({w}count - {w}id)*{w}size
+        if ({w}from > {from} + {w}id*({w}size + 1)) then
+        {w}size = {w}size + 1
+        {w}from = {from} + {w}id*{w}size
+        end if
+        {w}to = {w}from + {w}size
+    "}
 }

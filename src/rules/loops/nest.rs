@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::Context;
-use crate::sema::{Callee, Node, Proof, Region, reason, require};
+use crate::rules::clauses::require_known_clauses;
+use crate::sema::{Node, Proof, Region, reason, require};
 use crate::source::Class;
 use crate::syntax::{Construct, Counter, Head, Stmt};
-
-/// The clauses whose meaning on a loop construct the rules know.
-const KNOWN_CLAUSES: &str = "private firstprivate lastprivate linear shared default reduction collapse schedule \
-    dist_schedule ordered order bind nowait if num_threads proc_bind num_teams thread_limit device map defaultmap \
-    depend is_device_ptr has_device_addr safelen simdlen aligned nontemporal allocate";
 
 pub struct Nest<'a> {
     pub region: Region<'a>,
@@ -39,11 +37,7 @@ impl<'a> Nest<'a> {
     pub fn of(region: Region<'a>) -> Proof<Self> {
         region.require_bound()?;
         let (at, directive) = (region.node, region.directive());
-        if let Some(clause) =
-            directive.clauses.iter().find(|clause| !KNOWN_CLAUSES.split(' ').any(|known| clause.is(known)))
-        {
-            return Err(reason!("the clause `{}` is not known", clause.text));
-        }
+        require_known_clauses(region)?;
         let depth = directive
             .clause("collapse")
             .map_or(Some(1), |clause| at.integer(&clause.expr()?).filter(|&depth| depth > 0));
@@ -61,20 +55,19 @@ impl<'a> Nest<'a> {
             if loops.len() as i64 == depth {
                 break;
             }
-            let is_end = |child: &Node| {
-                *child == next.last() && (child.head() != Head::Action || matches!(child.syntax(), Stmt::Plain))
-            };
-            let mut contents =
-                next.children().filter(|child| matches!(child.class, Class::Code | Class::Omp) && !is_end(child));
-            let inner = contents
-                .next()
-                .filter(|inner| inner.opens(Construct::Do) && inner.arm == next.arm && contents.next().is_none());
-            next = inner
-                .filter(|_| is_end(&next.last()) || inner.map(Node::last) == Some(next.last()))
+            next = Self::only_loop_in(next)
                 .ok_or_else(|| reason!("the {depth} collapsed loops are not perfectly nested"))?;
         }
         let has_end = matches!(next.last().head(), Head::End(_));
         Ok(Self { region, loops, body: next.id + 1..next.last().id + usize::from(!has_end) })
+    }
+
+    /// The DO loop that is the whole body of another.
+    pub fn only_loop_in(outer: Node<'a>) -> Option<Node<'a>> {
+        let is_end = |child: &Node| *child == outer.last() && matches!(child.syntax(), Stmt::Plain);
+        let contents =
+            outer.children().filter(|child| matches!(child.class, Class::Code | Class::Omp) && !is_end(child));
+        contents.exactly_one().ok().filter(|inner| inner.opens(Construct::Do) && inner.arm == outer.arm)
     }
 
     pub fn outermost(&self) -> Node<'a> {
@@ -141,18 +134,33 @@ impl<'a> Nest<'a> {
         Ok((format!("{name}: block\n{filler}"), format!("{if_completed}\nend block {name}\n")))
     }
 
+    /// Replaces all but the body of a prepared construct. `open` goes in place of the directive and of the DO
+    /// statements; `close` in place of the innermost END DO, of the outermost, and of the `end` directive.
+    pub fn replace(&self, fix: &mut Fix, [for_directive, for_loops]: [String; 2], close: [String; 3]) {
+        fix.replace(self.region.node, for_directive).replace(self.outermost(), for_loops).claim(self.region.ids());
+        for (header, _) in &self.loops[1..] {
+            fix.delete(*header);
+        }
+        let last = self.outermost().last();
+        let places = [self.innermost().last(), last, self.region.end_node().unwrap_or(last)];
+        for end in self.loops.iter().map(|(header, _)| header.last()).chain(self.region.end_node()) {
+            fix.replace(
+                end,
+                places
+                    .iter()
+                    .zip(&close)
+                    .filter(|(place, _)| **place == end)
+                    .map(|(_, code)| code.as_str())
+                    .collect::<String>(),
+            );
+        }
+    }
+
     pub fn calls_procedures(&self) -> bool {
         self.statements().any(|node| node.effects().calls.iter().any(|call| call.callee.is_procedure()))
     }
 
-    /// The first statement that asks OpenMP which team or thread runs it, or how many there are.
-    pub fn asks_for_ids(&self) -> Option<Node<'a>> {
-        let asks = |callee: &Callee| matches!(callee, Callee::Library(name) if name.starts_with("omp_get_") && (name.contains("thread") || name.contains("team")));
-        self.statements().find(|node| node.effects().calls.iter().any(|call| asks(&call.callee)))
-    }
-
-    pub fn workers(&self) -> Proof<Workers> {
-        let region = self.region;
+    pub fn workers_of(region: Region) -> Proof<Workers> {
         if !region.has(Leaf::Loop) {
             return Ok(Workers { teams: region.has(Leaf::Distribute), threads: region.has(Leaf::Do) });
         }

@@ -2,7 +2,7 @@
 
 use super::Nest;
 use crate::edit::Fix;
-use crate::sema::{Node, Proof, reason, require};
+use crate::sema::{Node, Proof, Region, reason, require};
 use crate::source::Class;
 use crate::source::words::split_word;
 use crate::syntax::{Construct, Head, construct_name};
@@ -40,53 +40,55 @@ impl Nest<'_> {
         !self.outermost().implies(self.region.node)
     }
 
-    /// Copies a loop into its directive's preprocessor arm. The original stays for the other arms.
-    fn under_its_directive(&self) -> Proof<Fix> {
-        let (directive, first, last) = (self.region.node, self.outermost(), self.outermost().last());
-        let source = directive.source();
-        let condition = source.arms.condition(directive.arm, first.arm);
-        let condition =
-            condition.ok_or_else(|| reason!("a template condition stands between the directive and its loop"))?;
-        let defines = |node: Node| {
-            node.class == Class::Preprocessor
-                && ["define", "undef"].iter().any(|word| source.line(node.lines.start).contains(word))
-        };
-        require!(
-            !directive.span_of(self.region.ids()).any(defines),
-            "a macro is defined between the directive and its end"
-        );
-        let shares_line = last.id < last.at(0).last().id && last.at(last.id + 1).lines.start < last.lines.end;
-        require!(!shares_line, "another statement follows the loop on its last line");
-        let mut fix = Fix::preparation();
-        fix.delete(directive).before(first, format!("#if {condition}"));
-        fix.copy_before(first, directive, directive).copy_before(first, first, last);
-        if let Some(end) = self.region.end_node() {
-            require!(
-                end.implies(directive) && directive.implies(end),
-                "the `end` directive is under another condition"
-            );
-            fix.delete(end).copy_before(first, end, end);
-        }
-        fix.before(first, "#else").after(last, "#endif").claim(self.region.ids());
-        Ok(fix)
-    }
-
     /// The next step towards a construct whose directive, DO statements and ends can each be replaced.
     pub fn preparation(&self) -> Proof<Option<Fix>> {
-        if self.is_guarded() {
-            return self.under_its_directive().map(Some);
+        if let Some(fix) = into_one_arm(self.region)? {
+            return Ok(Some(fix));
         }
-        let (first, end) = (self.outermost(), self.region.end_node());
-        require!(
-            end.is_none_or(|end| end.implies(first) && first.implies(end)),
-            "the `end` directive is under another condition"
-        );
+        let first = self.outermost();
         let mut around =
             first.span_of(self.region.at..self.body.start).chain(first.span_of(self.body.end..self.region.last));
         let foreign = around.find(|node| matches!(node.class, Class::Acc | Class::Dir) && first.implies(*node));
         require!(foreign.is_none(), "the directive at line {} belongs to the loop too", foreign.map_or(0, Node::line));
         self.with_end_dos()
     }
+}
+
+/// The step after which code can go before and after a construct under the same conditions as its directive.
+pub fn into_one_arm(region: Region) -> Proof<Option<Fix>> {
+    let (directive, last) = (region.node, region.node.at(region.last));
+    match region.do_loop.map(|id| directive.at(id)) {
+        Some(first) if !first.implies(directive) => under_its_directive(region, first).map(Some),
+        _ => {
+            require!(last.implies(directive) && directive.implies(last), "the construct ends under another condition");
+            Ok(None)
+        }
+    }
+}
+
+/// Copies a loop into its directive's preprocessor arm. The original stays for the other arms.
+fn under_its_directive(region: Region, first: Node) -> Proof<Fix> {
+    let (directive, last) = (region.node, first.last());
+    let source = directive.source();
+    let condition = source.arms.condition(directive.arm, first.arm);
+    let condition =
+        condition.ok_or_else(|| reason!("a template condition stands between the directive and its loop"))?;
+    let defines = |node: Node| {
+        node.class == Class::Preprocessor
+            && ["define", "undef"].iter().any(|word| source.line(node.lines.start).contains(word))
+    };
+    require!(!directive.span_of(region.ids()).any(defines), "a macro is defined between the directive and its end");
+    let shares_line = last.id < last.at(0).last().id && last.at(last.id + 1).lines.start < last.lines.end;
+    require!(!shares_line, "another statement follows the loop on its last line");
+    let mut fix = Fix::preparation();
+    fix.delete(directive).before(first, format!("#if {condition}"));
+    fix.copy_before(first, directive, directive).copy_before(first, first, last);
+    if let Some(end) = region.end_node() {
+        require!(end.implies(directive) && directive.implies(end), "the `end` directive is under another condition");
+        fix.delete(end).copy_before(first, end, end);
+    }
+    fix.before(first, "#else").after(last, "#endif").claim(region.ids());
+    Ok(fix)
 }
 
 /// In `do 10, i = 1, n`, where `do 10, ` is.

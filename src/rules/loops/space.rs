@@ -80,9 +80,13 @@ impl Space {
         }
     }
 
+    /// The variables that `set_up` sets.
+    pub fn variables(&self) -> Vec<String> {
+        self.axes.iter().flat_map(|axis| axis.variables.clone()).chain([self.trips()]).unique().collect()
+    }
+
     pub fn declarations(&self) -> String {
-        let variables = self.axes.iter().flat_map(|axis| axis.variables.clone()).chain([self.trips()]);
-        format!("integer(8) :: {}\n", variables.unique().join(", "))
+        format!("integer(8) :: {}\n", self.variables().join(", "))
     }
 
     pub fn set_up(&self) -> String {

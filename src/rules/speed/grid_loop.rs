@@ -1,8 +1,9 @@
 //! Replaces a worksharing loop with a grid-stride loop.
 
+use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::calls::alias::require_no_conflict;
-use crate::rules::loops::{Dispatch, Nest};
+use crate::rules::loops::{Dispatch, Nest, Order};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Node, Proof, Region, require};
 use crate::syntax::{Category, Head, Stmt};
@@ -36,7 +37,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         asking.map_or(0, Node::line)
     );
     require_no_conflict(cx, region.node, region.ids())?;
-    Dispatch::new(cx, &nest)?.propose("replaced the worksharing loop with a grid-stride loop")
+    Dispatch::new(cx, &nest)?.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
 }
 
 /// flang passes the body's locals by pointer, which costs only where it keeps aggregates in memory.

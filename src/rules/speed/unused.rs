@@ -27,7 +27,7 @@ pub fn remove_shadowed_declarations(cx: &Context, site: &Site) -> Proof<()> {
         }
         let Stmt::Declaration(declaration) = statement.syntax() else { continue };
         let items: Vec<_> = declaration.declarators.iter().map(|declarator| declarator.text.clone()).collect();
-        let goes = |item: &Fragment| goes(crate::source::words::split_word(item.lower()).0);
+        let goes = |item: &Fragment| goes(item.base_name());
         if items.iter().all(goes) {
             fix.delete_with_comments(statement);
         } else {

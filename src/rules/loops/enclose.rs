@@ -1,0 +1,80 @@
+//! Replaces a construct's directive and leaves its contents as they are, inside BLOCKs with the private copies.
+
+use super::prepare::into_one_arm;
+use super::sharing::Sharing;
+use crate::edit::Fix;
+use crate::omp::Leaf;
+use crate::rules::Context;
+use crate::rules::clauses::require_known_clauses;
+use crate::sema::{Proof, Region, require};
+use crate::syntax::Fragment;
+
+/// For `teams` and `parallel` without a loop: carries out the data-sharing clauses by hand.
+pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
+    let leaves = &region.directive.leaves;
+    let is_plain = leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel));
+    require!(is_plain, "offlift cannot carry out the clauses of `{}`", region.directive.name);
+    enclose(cx, region, leaves, fix, ("", ""), |sharing| {
+        region.directive.clauses_named("reduction").try_for_each(|clause| sharing.reduce(clause))?;
+        sharing.privatise(region.directive.items("private")).map(drop)
+    })
+}
+
+/// Has one thread run the construct in order, which is a valid way to run any. Reductions, `lastprivate`
+/// and `linear` then need no code. `also_copied` are variables that are first-private without a clause.
+pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fix) -> Proof<()> {
+    let directive = region.directive();
+    let is_result =
+        |name: &Fragment| ["lastprivate", "linear"].iter().any(|clause| directive.lists(clause, name.lower()));
+    let is_shared_among_threads = region.has(Leaf::Do) && !region.has(Leaf::Parallel);
+    let single_end = if region.has_clause("nowait") { "!$omp end single nowait\n" } else { "!$omp end single\n" };
+    let around = if is_shared_among_threads { ("!$omp single\n", single_end) } else { ("", "") };
+    let leaves: &[Leaf] = if region.has(Leaf::Target) { &[Leaf::Target] } else { &[] };
+    require!(
+        region.has(Leaf::Target) || !region.has(Leaf::Teams) || region.wrapper().is_some(),
+        "the `teams` construct is not all of its `target`"
+    );
+    require!(
+        region.has(Leaf::Teams) || !region.has(Leaf::Distribute),
+        "each team would run the whole `distribute` loop"
+    );
+    enclose(cx, region, leaves, fix, around, |sharing| {
+        for name in directive.items("firstprivate").iter().filter(|name| is_result(name)) {
+            sharing.copies.copy_out(name, ".true.")?;
+        }
+        also_copied.iter().try_for_each(|name| sharing.copies.copy_in(name))?;
+        sharing
+            .privatise(
+                directive.items("private").into_iter().chain(region.loop_indices()).filter(|name| !is_result(name)),
+            )
+            .map(drop)
+    })
+}
+
+fn enclose<'a>(
+    cx: &Context,
+    region: Region<'a>,
+    leaves: &[Leaf],
+    mut fix: Fix,
+    (before, after): (&str, &str),
+    share: impl FnOnce(&mut Sharing<'_, 'a>) -> Proof<()>,
+) -> Proof<()> {
+    region.require_bound()?;
+    require_known_clauses(region)?;
+    region.node.require_understood(region.contents())?;
+    let prefix = cx.prefix(region.ids());
+    let mut sharing = Sharing::new(cx, region, leaves, &prefix)?;
+    share(&mut sharing)?;
+    if let Some(preparation) = into_one_arm(region)? {
+        return cx.propose(region.node, preparation);
+    }
+    let (open, close) = sharing.copies.frame("", "");
+    fix.replace(region.node, [&sharing.open(), before, &open].concat());
+    let close = [&close, after, &sharing.close()].concat();
+    match region.end_node() {
+        Some(end) => fix.replace(end, close),
+        None => fix.after_aligned(region.node.at(region.last), region.node, close),
+    };
+    fix.claim(region.ids());
+    cx.propose(region.node, fix)
+}

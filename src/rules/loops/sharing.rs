@@ -1,0 +1,119 @@
+//! Turns a construct's data-sharing clauses into code, and into clauses for the directives that remain.
+
+use itertools::Itertools;
+
+use super::copies::Copies;
+use super::directives::Directives;
+use super::host_copy::HostCopies;
+use super::reduction::Operator;
+use crate::omp::{Clause, Leaf};
+use crate::rules::Context;
+use crate::sema::{Attributes, Node, Proof, Region, require};
+use crate::syntax::{Fragment, Stmt};
+
+pub struct Sharing<'s, 'a> {
+    region: Region<'a>,
+    /// It sees names as the construct's contents do.
+    at: Node<'a>,
+    pub copies: Copies<'s, 'a>,
+    pub host: HostCopies,
+    pub directives: Directives,
+    pub has_atomics: bool,
+}
+
+/// Whether a `firstprivate` variable may change in the construct. If not, all workers can share one copy.
+pub fn needs_own_copy(region: Region, name: &Fragment) -> bool {
+    if !region.node.variable(name).is_ok_and(|variable| variable.has(Attributes::POINTER)) {
+        return region.may_write(name.lower());
+    }
+    region.node.span_of(region.contents()).filter(|node| node.mentions(name.lower())).any(|node| {
+        match node.syntax().action() {
+            Stmt::PointerAssignment { target, .. } => target.base().is_some_and(|base| base.lower() == name.lower()),
+            other => matches!(other, Stmt::Allocation(_) | Stmt::Call { .. } | Stmt::Opaque),
+        }
+    })
+}
+
+impl<'s, 'a> Sharing<'s, 'a> {
+    /// Deals with `firstprivate`, and maps results. `leaves` are the constructs that remain.
+    pub fn new(cx: &'s Context, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
+        let (directive, at) = (region.directive(), region.node);
+        let results: Vec<_> =
+            ["lastprivate", "linear", "reduction"].iter().flat_map(|clause| directive.items(clause)).collect();
+        let (mut host, mut copies) = (HostCopies::default(), Copies::new(cx, at, prefix));
+        for name in directive.items("firstprivate") {
+            let is_result = directive.lists("lastprivate", name.lower());
+            if region.has(Leaf::Target) && !is_result {
+                host.add(cx, region, &name, prefix)?;
+            }
+            if needs_own_copy(region, &name) {
+                copies.copy_in(&name)?;
+            }
+        }
+        let mut directives = Directives::new(region, leaves, host.is_empty());
+        // A combined construct maps its results, which a `target` without those clauses would not.
+        let unmapped = results
+            .iter()
+            .filter(|name| !directive.lists("map", name.base_name()))
+            .unique_by(|name| name.compact())
+            .join(", ");
+        for clause in
+            (!unmapped.is_empty()).then(|| format!("map(tofrom: {unmapped})")).into_iter().chain(host.map_clause())
+        {
+            directives.add(&[Leaf::Target], clause);
+        }
+        Ok(Self { region, at, copies, host, directives, has_atomics: false })
+    }
+
+    /// Declares private variables in the BLOCK where it can. Returns the others, which stay on a directive.
+    pub fn privatise(&mut self, names: impl IntoIterator<Item = Fragment>) -> Proof<Vec<Fragment>> {
+        let owner = [Leaf::Parallel, Leaf::Teams].into_iter().find(|&leaf| self.directives.has(leaf));
+        let mut kept = Vec::new();
+        for name in names.into_iter().unique_by(Fragment::compact) {
+            let Err(why) = self.copies.private(&name) else { continue };
+            require!(owner.is_some(), "{}", why.0);
+            let lifecycle = self.at.variable(&name).and_then(|variable| variable.lifecycle());
+            if lifecycle.is_ok_and(|life| life.default_values && !life.allocatables && !life.finaliser) {
+                self.copies.initialise_elements(&name)?;
+            }
+            kept.push(name);
+        }
+        if !kept.is_empty() {
+            self.directives.add(owner.as_slice(), format!("private({})", kept.iter().join(", ")));
+        }
+        Ok(kept)
+    }
+
+    /// flang reduces scalars properly on `teams` and `parallel`. The rest is done with atomic updates.
+    pub fn reduce(&mut self, clause: &Clause) -> Proof<()> {
+        let crosses_teams = self.region.has(Leaf::Loop) && !self.region.has(Leaf::Parallel);
+        let has_owner = self.directives.has(Leaf::Teams) || (self.directives.has(Leaf::Parallel) && !crosses_teams);
+        let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
+        require!(!operator.contains(','), "`{}` has a modifier", clause.text);
+        let mut kept = Vec::new();
+        for name in clause.items() {
+            require!(name.base_name() == name.lower(), "the reduction is over `{name}`, which is a part of a variable");
+            if has_owner && self.at.variable(&name)?.rank()? == 0 {
+                kept.push(name);
+            } else {
+                self.copies.reduce(&name, &Operator::of(clause)?)?;
+                self.has_atomics = true;
+            }
+        }
+        if !kept.is_empty() {
+            self.directives
+                .add(&[Leaf::Teams, Leaf::Parallel], format!("reduction({operator}: {})", kept.iter().join(", ")));
+        }
+        Ok(())
+    }
+
+    /// What replaces the directive.
+    pub fn open(&self) -> String {
+        self.host.open() + &self.directives.open()
+    }
+
+    /// What replaces the `end` directive.
+    pub fn close(&self) -> String {
+        self.directives.close() + &self.host.close()
+    }
+}

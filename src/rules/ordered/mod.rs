@@ -1,0 +1,76 @@
+//! Cures ordered loops, whose order flang ignores on the device.
+
+mod phases;
+mod split;
+
+use crate::edit::Fix;
+use crate::omp::Leaf;
+use crate::rules::loops::{Dispatch, Nest, Order, Share, serialise};
+use crate::rules::{Check, Context, FLANG_22, Rule};
+use crate::sema::{Proof, Region, reason};
+use crate::{Profile, Status};
+use phases::Phases;
+
+pub static RULE: Rule = Rule {
+    name: "ordered",
+    summary: "Runs the `ordered` parts of a loop in order, and the rest in parallel",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("ordered.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if !region.has(Leaf::Do) || !region.has_clause("ordered") || !region.is_on_device() {
+        return Ok(());
+    }
+    let Err(why) = in_parallel(cx, region) else { return Ok(()) };
+    let fix = without_ordered_directives(region, format!("ran the ordered loop on one thread, because {}", why.0));
+    serialise(cx, region, &[], fix)
+        .map_err(|why| reason!("flang ignores `ordered` on the device, and the loop cannot be rewritten: {}", why.0))
+}
+
+/// Tries the forms that keep more than one thread, from the fastest down.
+fn in_parallel(cx: &Context, region: Region) -> Proof<()> {
+    let nest = Nest::of(region)?;
+    let phases = Phases::of(cx, &nest);
+    let is_cyclic = nest.static_share("schedule").is_none_or(|share| share == Share::Chunks("1".into()));
+    let asks_for_ids = nest.asks_for_ids().is_some();
+    // The program may rely on the order of one thread's iterations, or on which thread it is.
+    let is_pinned = !is_cyclic
+        && (nest.shows_its_schedule() || phases.as_ref().is_ok_and(|phases| phases.require_independent(true).is_err()));
+    let dispatch =
+        |how: &str, order| Dispatch::new(cx, &nest)?.propose(without_ordered_directives(region, how), &order);
+    let phases = match phases {
+        Ok(phases) if !is_pinned => phases,
+        Err(why) if !is_pinned && !asks_for_ids => return Err(why),
+        Err(_) if is_cyclic => {
+            return dispatch("had the threads take turns at whole iterations", Order::InTurns(nest.body.clone()));
+        }
+        _ => return dispatch("ran the iterations one by one, on the threads that the schedule names", Order::OneByOne),
+    };
+    let split = without_ordered_directives(region, "split the loop into parallel kernels and one that runs in order");
+    split::propose(cx, &nest, &phases, split).or_else(|why| {
+        dispatch(
+            &format!("had the threads take turns at the ordered part; it is not split, because {}", why.0),
+            Order::InTurns(phases.ordered()),
+        )
+    })
+}
+
+/// The `ordered` directives that bind to the loop.
+fn ordered_directives(region: Region) -> impl Iterator<Item = Region> + Clone {
+    let binds_to_it = move |inner: &Region| {
+        inner.and_ancestors().find(|outer| outer.has(Leaf::Do)).is_some_and(|own| own.at == region.at)
+    };
+    region.nested().filter(|inner| inner.has(Leaf::Ordered)).filter(binds_to_it)
+}
+
+fn without_ordered_directives(region: Region, message: impl Into<String>) -> Fix {
+    let mut fix = Fix::new(message);
+    for directive in ordered_directives(region).flat_map(|inner| [inner.node].into_iter().chain(inner.end_node())) {
+        fix.delete(directive);
+    }
+    fix
+}

@@ -1,0 +1,11 @@
+//! Cures for loops, tasks and clauses that flang rejects, or runs otherwise than OpenMP says.
+
+pub mod clause_forms;
+pub mod collapse;
+pub mod cycle;
+pub mod device_task;
+pub mod loop_barrier;
+pub mod loop_construct;
+pub mod parallel_if;
+pub mod schedule;
+pub mod teams_statement;

@@ -1,0 +1,139 @@
+//! Cures variables that threads should share, but of which flang gives each its own.
+
+use itertools::Itertools;
+
+use crate::edit::Fix;
+use crate::omp::Leaf;
+use crate::rules::clauses::{listed, rename};
+use crate::rules::loops::{HostCopies, Nest, is_passed_by_value, serialise};
+use crate::rules::{Check, Context, FLANG_22, Rule};
+use crate::sema::{Attributes, Entity, Node, Proof, Region, require};
+use crate::syntax::Fragment;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "shared-local",
+    summary: "Makes a nested `parallel` share the kernel's own variables",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("shared_local.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check_team_variables), Check::Region(check_values)],
+};
+
+/// A `parallel` that writes a variable of its team: one that is local or private further out.
+fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
+    if !region.has(Leaf::Parallel) || region.has(Leaf::Target) || !region.is_on_device() || !region.is_bound {
+        return Ok(());
+    }
+    let Some(name) = written_team_variable(region) else { return Ok(()) };
+    let why = format!("flang gives each thread its own `{name}`, which they should share");
+    let nest = Some(region)
+        .filter(|region| region.has(Leaf::Do) || region.has(Leaf::Loop))
+        .filter(|region| !region.has(Leaf::Distribute));
+    let nest = nest.map(Nest::of).transpose()?.filter(|nest| nest.asks_for_ids().is_none());
+    require!(nest.is_some(), "{why}; make it an array with an element for each team, and map that");
+    let mut fix = Fix::new(format!("ran the inner loop on one thread, since {why}"));
+    if let Some(outer) = region.parent().filter(|&outer| can_use_threads(outer, region)) {
+        rename(&mut fix, outer, |name| format!("{name} parallel do"));
+    }
+    serialise(cx, region, &[], fix)
+}
+
+fn written_team_variable(region: Region) -> Option<Fragment> {
+    let writes = region.node.span_of(region.contents()).flat_map(|node| {
+        node.effects().accesses.into_iter().filter(|access| access.mode.writes()).map(move |access| (node, access.name))
+    });
+    let indices = region.loop_indices();
+    let mut shared = writes.filter(|(node, name)| {
+        indices.iter().all(|index| index.lower() != name.lower())
+            && !node.enclosing_regions().next().is_some_and(|inner| inner.privatises(name.lower()))
+            && node
+                .variable(name)
+                .is_ok_and(|variable| belongs_to_team(region, &variable) && is_used_outside(region, name))
+    });
+    // Only the first thread gets a reduction's result, which is enough until another `parallel` reads it.
+    let outer = region.parent().map_or(region.node.unit().id..region.node.unit().last().id, Region::contents);
+    let is_read_by_threads = |name: &Fragment| {
+        let mut others = region
+            .node
+            .regions_in(outer.clone())
+            .filter(|other| other.at != region.at && other.has(Leaf::Parallel) && !other.privatises(name.lower()));
+        others.any(|other| region.node.span_of(other.ids()).any(|node| node.mentions(name.lower())))
+    };
+    let results = ["reduction", "lastprivate"]
+        .into_iter()
+        .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (clause, item)));
+    let mut results = results.filter_map(|(clause, item)| {
+        let name = item.part(0..item.base_name().len());
+        let variable = region.node.variable(&name).ok().filter(|variable| belongs_to_team(region, variable))?;
+        (clause == "lastprivate" || variable.rank() != Ok(0) || is_read_by_threads(&name)).then_some(name)
+    });
+    shared.next().map(|(_, name)| name.clone()).or_else(|| results.next())
+}
+
+fn belongs_to_team(region: Region, variable: &Entity) -> bool {
+    let start = region.target().map_or(region.node.unit().id, |target| target.at);
+    let is_declared = variable.is_local()
+        && std::ptr::eq(variable.scope.file, region.node.file)
+        && (start..region.at).contains(&variable.scope.id);
+    let is_private = region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| {
+        !outer.has(Leaf::Parallel)
+            && ["private", "firstprivate"].iter().any(|clause| outer.directive.lists(clause, variable.name.lower()))
+    });
+    let is_nested =
+        region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| outer.has(Leaf::Parallel));
+    (is_declared || is_private) && !is_nested && !variable.has(Attributes::POINTER)
+}
+
+/// A variable that only one `parallel` uses is a temporary that lacks its `private`, unless it is an array.
+fn is_used_outside(region: Region, name: &Fragment) -> bool {
+    let start = region.target().map_or(region.node.unit().id, |target| target.at);
+    let end = region.target().map_or(region.node.unit().last().id, |target| target.last);
+    let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
+    let is_action = |node: &Node| node.head() != crate::syntax::Head::Specification && node.region().is_none();
+    region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0))
+        || outside.any(|node| is_action(&node) && node.mentions(name.lower()))
+}
+
+/// Whether a `distribute` loop whose last `parallel` goes can give its iterations to threads instead.
+fn can_use_threads(outer: Region, inner: Region) -> bool {
+    outer.directive.innermost() == Leaf::Distribute
+        && outer
+            .nested()
+            .all(|other| other.at == inner.at || matches!(other.directive.leaves[..], [Leaf::Simd | Leaf::Atomic]))
+        && outer.has(Leaf::Teams)
+        && ["num_teams", "dist_schedule", "if"].iter().all(|clause| outer.directive.clause(clause).is_none())
+        && Nest::of(outer).is_ok_and(|nest| !nest.shows_its_schedule())
+}
+
+/// A scalar that the kernel gets by value, and that its threads update in turn.
+fn check_values(cx: &Context, target: Region) -> Proof<()> {
+    let is_exclusive = |region: Region| {
+        matches!(region.directive.leaves[..], [Leaf::Atomic | Leaf::Ordered | Leaf::Single | Leaf::OtherBlock])
+    };
+    if !target.has(Leaf::Target) || !target.nested().any(is_exclusive) {
+        return Ok(());
+    }
+    let parallels = [target].into_iter().chain(target.nested()).filter(|region| region.has(Leaf::Parallel));
+    let writes =
+        parallels.flat_map(Region::shared_scalar_writes).filter(|(node, _)| node.enclosing_regions().any(is_exclusive));
+    let is_value = |name: &&Fragment| {
+        let is_private = target.nested().chain([target]).any(|region| {
+            ["private", "firstprivate", "reduction"].iter().any(|clause| region.directive.lists(clause, name.lower()))
+        });
+        !is_private && target.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
+    };
+    let names: Vec<_> = writes
+        .filter(|(node, name)| node.variable(name).ok() == target.node.variable(name).ok())
+        .map(|(_, name)| name)
+        .unique_by(|name| name.compact())
+        .filter(is_value)
+        .collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    let (mut host, prefix) = (HostCopies::default(), cx.prefix(target.ids()));
+    names.iter().try_for_each(|name| host.copy(cx, target, name, &prefix, true))?;
+    host.propose_around(cx, target, Fix::new(format!("gave the threads one copy of {} to share", listed(names))))
+}

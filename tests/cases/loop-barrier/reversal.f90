@@ -1,0 +1,34 @@
+! test: source build run needed gfortran
+module passes
+contains
+  subroutine reverse(from, to, n)
+    !$omp declare target
+    integer :: n, i, from(n), to(n)
+    !$omp do
+    do i = 1, n
+      to(i) = from(n + 1 - i)
+    end do
+    !$omp end do
+  end subroutine
+end module
+
+program reversal
+  use passes
+  implicit none
+  integer, parameter :: n = 600
+  integer :: i, a(n), b(n), c(n)
+  !$omp target parallel map(from: a, b, c)
+  !$omp loop
+  do i = 1, n
+    a(i) = i
+  end do
+  call reverse(a, b, n)
+  !$omp do
+  do i = 1, n
+    c(i) = b(n + 1 - i)
+  end do
+  !$omp end do nowait
+  !$omp end target parallel
+  if (any(c /= a)) error stop 1
+  print '(a)', 'PASS'
+end program
