@@ -2,6 +2,7 @@
 
 mod calls;
 mod clauses;
+mod constructs;
 mod context;
 mod loops;
 mod ordered;
@@ -24,6 +25,9 @@ pub static ALL: &[&Rule] = &[
     &semantics::collapse::RULE,
     &semantics::device_task::RULE,
     &semantics::loop_construct::RULE,
+    &constructs::stop::RULE,
+    &constructs::constant_index::RULE,
+    &constructs::update_component::RULE,
     &sharing::missing_private::RULE,
     &sharing::private_size::RULE,
     &sharing::target_private::RULE,

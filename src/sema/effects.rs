@@ -197,7 +197,8 @@ impl<'a, 'e> Walker<'a, 'e> {
                 self.expr(&counter.index, Mode::Write);
             }
             Stmt::Branch(exprs) | Stmt::Goto(exprs) => self.all(exprs, Mode::Read),
-            Stmt::DoWhile(expr) | Stmt::Stop { code: expr, .. } => self.all(expr, Mode::Read),
+            Stmt::DoWhile(expr) => self.all(expr, Mode::Read),
+            Stmt::Stop { code, quiet } => self.all(code.iter().chain(quiet), Mode::Read),
             Stmt::SelectCase(expr) => self.expr(expr, Mode::Read),
             Stmt::Association(pairs) => self.all(pairs.iter().map(|(_, selector)| selector), Mode::Update),
             Stmt::Io(exprs) if self.at.mentions("print") => self.all(exprs, Mode::Read),

@@ -228,8 +228,8 @@ pub enum Stmt {
     /// Any branch to a label, with the expressions that choose the label.
     Goto(Vec<Expr>),
     Stop {
-        is_error: bool,
         code: Option<Expr>,
+        quiet: Option<Expr>,
     },
     /// With every expression in it.
     Io(Vec<Expr>),

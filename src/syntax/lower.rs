@@ -63,10 +63,13 @@ impl Lower<'_> {
                 _ => Stmt::Goto(self.outermost_exprs(node)?),
             },
             "goto" => Stmt::Goto(self.outermost_exprs(node)?),
-            "stop" if parts.len() < 2 => Stmt::Stop {
-                is_error: text.lower().starts_with("error"),
-                code: optional(parts.first().copied(), |code| self.expr(code, 0))?,
-            },
+            "stop" => {
+                let is_quiet = |part: &Node| part.prev_sibling().is_some_and(|before| before.kind() == "=");
+                let [code, quiet] = [false, true].map(|wanted| {
+                    optional(parts.iter().copied().find(|part| is_quiet(part) == wanted), |part| self.expr(part, 0))
+                });
+                Stmt::Stop { code: code?, quiet: quiet? }
+            }
             "io" => Stmt::Io(self.outermost_exprs(node)?),
             "allocation" => Stmt::Allocation(self.outermost_exprs(node)?),
             "do" => self.do_statement(node)?,

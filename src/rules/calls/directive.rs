@@ -67,15 +67,14 @@ fn is_scalar_arithmetic(statement: Node) -> bool {
 }
 
 /// Gives a statement a directive in place of any that it has. A one-line IF becomes an IF construct.
-pub fn annotate(fix: &mut Fix, statement: Node, word: &str) {
+pub fn annotate(fix: &mut Fix, statement: Node, word: &str) -> Proof<()> {
     let directive = format!("!dir$ {word}");
     for old in written_before(statement) {
         fix.delete(old);
     }
     match statement.syntax() {
-        Stmt::If { condition, action: Some(action) } => {
-            fix.replace(statement, format!("if ({condition}) then\n{directive}\n{}\nend if", action.text))
-        }
+        Stmt::If { .. } => fix.replace_action(statement, format!("{directive}\n{}", statement.action_text()))?,
         _ => fix.directive_before(statement, &directive),
     };
+    Ok(())
 }

@@ -65,7 +65,7 @@ fn keep_out_of_line(cx: &Context, first: Node, conflict: &Conflict, why: &Reason
         fix.delete(line);
     }
     for statement in exposed.map(|edge| edge.statement).dedup() {
-        annotate(&mut fix, statement, NOINLINE);
+        annotate(&mut fix, statement, NOINLINE)?;
     }
     cx.propose(first, fix)
 }

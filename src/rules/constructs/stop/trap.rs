@@ -1,0 +1,52 @@
+//! Ends the program from the device as flang's own device runtime would: with a message and a trap.
+
+use crate::edit::Fix;
+use crate::rules::Context;
+use crate::sema::{Node, Proof, Reason};
+use crate::source::Class;
+use crate::syntax::{ExprKind, Head, Stmt};
+
+/// The host and the OpenMP device runtime both have these two functions. The device link folds the first.
+const INTERFACES: &str = "!$ interface
+    !$ pure logical(4) function @is_initial_device() bind(c, name='omp_is_initial_device')
+    !$ end function
+    !$ pure subroutine @abort(text, file, line, unit) bind(c, name='__assert_fail')
+    !$ character, intent(in) :: text(*), file(*), unit(*)
+    !$ integer(4), value :: line
+    !$ end subroutine
+    !$ end interface";
+
+pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
+    let prefix = cx.prefix(stop.id..stop.id + 1);
+    let (statement, unit) = (stop.action_text(), stop.unit().unit_name());
+    let terminator = if stop.is_intrinsic("achar") { "achar(0)" } else { "char(0)" };
+    let c_string = |text: &str| format!("'{}'//{terminator}", text.replace('\'', "''"));
+    let origin = stop.source().origin(stop.line() - 1).filter(|_| stop.file.input_lines.is_empty());
+    let (path, line) = origin.map_or((stop.source().name.clone(), stop.line()), |origin| (origin.file, origin.line));
+    let file = c_string(path.rsplit(['/', '\\']).next().unwrap_or_default());
+    let (text, unit) = (c_string(statement.spelled()), c_string(unit.as_ref().map_or("", |name| name.spelled())));
+    let code = format!(
+        "block\n{}\n!$ if ({prefix}is_initial_device()) then\n{statement}\n!$ else\n\
+         !$ call {prefix}abort({text}, {file}, {line}_4, {unit})\n!$ end if\nend block",
+        INTERFACES.replace('@', &prefix)
+    );
+    let mut fix =
+        Fix::new(format!("made `{statement}` abort on the device; its code is not the exit status, since {}", why.0));
+    fix.replace_action(stop, code)?;
+    Ok(fix)
+}
+
+/// Whether a statement runs only where `omp_is_initial_device()` holds, under that name or the one given above.
+pub fn is_host_only(statement: Node) -> bool {
+    let tests_for_host = |node: Node| match node.syntax() {
+        Stmt::If { condition, .. } => matches!(&condition.kind, ExprKind::Apply(function, _)
+            if function.name().is_some_and(|name| name.ends_with("_is_initial_device"))),
+        _ => false,
+    };
+    let holds_it_in_first_branch = |outer: Node| {
+        let mut before = outer.children().take_while(|child| child.id <= statement.id);
+        !before.any(|child| child.class == Class::Code && child.head() == Head::Branch)
+    };
+    tests_for_host(statement)
+        || statement.ancestors().any(|outer| tests_for_host(outer) && holds_it_in_first_branch(outer))
+}
