@@ -168,6 +168,25 @@ fn the_as_written_baseline_keeps_the_link_option_and_the_loops() {
 }
 
 #[test]
+fn a_baseline_with_cures_serves_code_that_stock_flang_rejects() {
+    let sandbox = Sandbox::new([("p.f90", support::corpus("defects/firstprivate_scalar.f90"))]);
+    let report = "offlift report --build 'offlift wrap $FLANG -O3 p.f90 -o app' --program app";
+    sandbox.refuses(report, "--baseline as-written");
+    assert_has(&sandbox.ok(&format!("{report} --baseline as-written")), "p.f90:");
+}
+
+#[test]
+fn the_parts_of_a_split_region_share_its_row() {
+    let files = [("harness.f90", "kernels/harness.f90"), ("k_scan.f90", "kernels/k_scan.f90")];
+    let sandbox = Sandbox::new(files.map(|(name, path)| (name, support::corpus(path))));
+    let build = "--build 'offlift wrap $FLANG -O3 -fopenmp-version=52 *.f90 -o app' --program app";
+    let rows =
+        kernels(&sandbox.ok(&format!("echo end >main.f90; offlift report {build} --format json --deny-regressions")));
+    assert_eq!((rows.len(), &rows[0]["file"]), (1, &json!("k_scan.f90")));
+    assert!(rows[0]["after"].as_array().unwrap().len() > 1);
+}
+
+#[test]
 fn kernels_are_traced_through_macros_fixed_form_and_continuations() {
     let directive = "!$omp target teams distribute parallel do";
     let in_macro = KERNEL.replace(directive, "LOOP").replace("  implicit none", &format!("#define LOOP {directive}"));

@@ -161,6 +161,7 @@ fn copies_of_one_line_and_split_regions_are_timed_by_region() {
         .map(|verdict| (verdict["place"].as_str().unwrap(), verdict["microseconds"]["current"].as_u64().unwrap()))
         .collect();
 
+    assert!(launches > 3);
     assert_eq!(times, [("p.fypp:20", 1000), ("p.fypp:20", 1000), ("p.fypp:24", 1000 * (launches as u64 - 2))]);
 }
 
