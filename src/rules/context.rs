@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Check, Rule, Site};
 use crate::edit::Fix;
-use crate::sema::{Node, Proof, Reason, Spelling, require};
+use crate::sema::{Node, Proof, Reason, Spelling, reason, require};
 use crate::source::Class;
 use crate::source::words::{split_word, words};
 use crate::{Choice, Kernel, Profile, Settings, Status};
@@ -67,7 +67,15 @@ impl<'a> Context<'a> {
                 node.id..node.last().id + 1
             };
             if !self.switched_off[site.anchor.id] && !self.switched_off[node.id] && self.is_asked_for(extent) {
-                check().unwrap_or_else(|reason| self.remark(node, rule.unmet, reason));
+                check().unwrap_or_else(|why| {
+                    let needs_preamble = rule.unmet == Status::Error && !why.0.starts_with("flang");
+                    let preamble = if needs_preamble {
+                        "flang rejects this code or gets it wrong, and it cannot be rewritten: "
+                    } else {
+                        ""
+                    };
+                    self.remark(node, rule.unmet, reason!("{preamble}{}", why.0));
+                });
             }
         };
         for check in rule.checks {

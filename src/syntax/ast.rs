@@ -247,6 +247,10 @@ pub enum Stmt {
 }
 
 impl Stmt {
+    pub fn is_opaque(&self) -> bool {
+        matches!(self, Self::Opaque)
+    }
+
     /// What a one-line IF does, or else the statement itself.
     pub fn action(&self) -> &Self {
         match self {

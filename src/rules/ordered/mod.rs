@@ -5,9 +5,10 @@ mod split;
 
 use crate::edit::Fix;
 use crate::omp::Leaf;
+use crate::rules::clauses::remove_clause;
 use crate::rules::loops::{Dispatch, Nest, Order, Share, serialise};
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Proof, Region, reason};
+use crate::sema::{Proof, Region};
 use crate::{Profile, Status};
 use phases::Phases;
 
@@ -22,13 +23,38 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    if !region.has(Leaf::Do) || !region.has_clause("ordered") || !region.is_on_device() {
+    if !is_pending(region) {
         return Ok(());
     }
     let Err(why) = in_parallel(cx, region) else { return Ok(()) };
-    let fix = without_ordered_directives(region, format!("ran the ordered loop on one thread, because {}", why.0));
-    serialise(cx, region, &[], fix)
-        .map_err(|why| reason!("flang ignores `ordered` on the device, and the loop cannot be rewritten: {}", why.0))
+    let mut fix = without_ordered_directives(region, format!("ran the ordered loop on one thread, because {}", why.0));
+    if !region.has(Leaf::Parallel) {
+        return serialise(cx, region, &[], fix);
+    }
+    region.require_bound()?;
+    // An `ordered` region in a procedure needs the clause.
+    let may_call = || {
+        region
+            .node
+            .span_of(region.contents())
+            .any(|node| node.hidden || node.syntax().is_opaque() || !node.edges().is_empty())
+    };
+    for clause in &region.directive.clauses {
+        if clause.is("num_threads") || (clause.is("ordered") && (clause.arguments.is_some() || !may_call())) {
+            remove_clause(&mut fix, region.node, clause);
+        }
+    }
+    fix.add_clause(region.node, "num_threads(1)").claim(region.ids());
+    cx.propose(region.node, fix)
+}
+
+/// Whether the construct is an ordered loop that this rule has yet to rewrite.
+pub fn is_pending(region: Region) -> bool {
+    let Some(clause) = region.directive.clause("ordered").filter(|_| region.has(Leaf::Do)) else { return false };
+    let has_one_thread =
+        region.directive.clause("num_threads").is_some_and(|count| count.text.compact() == "num_threads(1)");
+    region.is_on_device()
+        && !(has_one_thread && clause.arguments.is_none() && ordered_directives(region).next().is_none())
 }
 
 /// Tries the forms that keep more than one thread, from the fastest down.

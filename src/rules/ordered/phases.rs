@@ -28,7 +28,7 @@ impl<'p, 'a> Phases<'p, 'a> {
             for call in nest.statements().filter(|node| calls_ordered_code(*node, &mut Vec::new())) {
                 require!(
                     cx.is_build(),
-                    "line {} may call an `ordered` region, which other compilers want in a loop or on one thread",
+                    "line {} may call an `ordered` region, which other compilers want in an ordered loop",
                     call.line()
                 );
                 parts.push(call.id..call.id + 1);

@@ -25,7 +25,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         _ => false,
     };
     // The rule for ordered loops leaves a barrier of its own.
-    if !shares_among_threads || region.has_clause("nowait") || region.has_clause("ordered") || !region.is_on_device() {
+    if !shares_among_threads
+        || region.has_clause("nowait")
+        || crate::rules::ordered::is_pending(region)
+        || !region.is_on_device()
+    {
         return Ok(());
     }
     region.require_bound()?;

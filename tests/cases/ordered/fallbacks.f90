@@ -40,4 +40,10 @@ subroutine fallbacks()
   do i = 1, 9
     UNKNOWN(i)
   end do
+  !$omp target parallel
+  !$omp do ordered(1) private(heap)
+  do i = 1, 9
+    heap(1) = i
+  end do
+  !$omp end target parallel
 end subroutine
