@@ -32,8 +32,19 @@ impl Round {
             if pending_lines.is_some_and(|pending| !pending[lines.clone()].contains(&true)) {
                 continue;
             }
-            let proposals: Vec<_> =
-                rules::ALL.iter().filter(is_chosen).flat_map(|rule| context.examine(rule, &site)).collect();
+            let mut proposals: Vec<Proposal> = Vec::new();
+            for rule in rules::ALL.iter().filter(is_chosen) {
+                let found = context.examine(rule, &site);
+                let claims_site =
+                    |fix: &Fix| fix.claims().any(|ids| ids.start <= site.ids.start && site.ids.end <= ids.end);
+                // Whatever the later rules propose would have to wait.
+                let is_taken =
+                    found.iter().any(|proposal| matches!(&proposal.verdict, Verdict::Fix(fix) if claims_site(fix)));
+                proposals.extend(found);
+                if is_taken {
+                    break;
+                }
+            }
             // What a rule declines now, a later round may accept: only a settled site's remarks count.
             let is_settled = proposals.iter().all(|proposal| !matches!(proposal.verdict, Verdict::Fix(_)));
             round.pending_lines[lines].fill(!is_settled);

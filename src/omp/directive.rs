@@ -1,6 +1,7 @@
 //! Parses the text of one directive, after its sentinel.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
@@ -106,6 +107,7 @@ pub struct Clause {
     pub text: Fragment,
     /// What its brackets hold.
     pub arguments: Option<Fragment>,
+    items: OnceLock<Vec<Fragment>>,
 }
 
 impl Clause {
@@ -129,9 +131,15 @@ impl Clause {
 
     /// The variables or other arguments, without modifiers or a step.
     pub fn items(&self) -> Vec<Fragment> {
-        let (before, after) = self.halves();
-        let list = if self.is("linear") || self.is("aligned") { before.or(after) } else { after };
-        list.map_or(Vec::new(), |list| list.split(b','))
+        self.item_slice().to_vec()
+    }
+
+    fn item_slice(&self) -> &[Fragment] {
+        self.items.get_or_init(|| {
+            let (before, after) = self.halves();
+            let list = if self.is("linear") || self.is("aligned") { before.or(after) } else { after };
+            list.map_or(Vec::new(), |list| list.split(b','))
+        })
     }
 
     /// The argument of a clause that takes one expression.
@@ -179,6 +187,7 @@ impl Directive {
             let length = if after.starts_with('(') { group_len(after) } else { (!word.is_empty()).then_some(0) };
             let Some(length) = length.filter(|&length| length == 0 || after[..length].ends_with(')')) else { break };
             clauses.push(Clause {
+                items: OnceLock::new(),
                 name: text.part(start..start + word.len()),
                 text: text.part(start..group + length),
                 arguments: (length > 0).then(|| text.part(group + 1..group + length - 1)),
@@ -212,8 +221,8 @@ impl Directive {
 
     /// Whether a clause with this name lists the variable or a part of it.
     pub fn lists(&self, clause: &str, variable: &str) -> bool {
-        let mut candidates = self.clauses_named(clause).filter(|clause| clause.text.lower().contains(variable));
-        candidates.any(|clause| clause.items().iter().any(|item| item.base_name() == variable))
+        let is_it = |item: &Fragment| item.lower().starts_with(variable) && item.base_name() == variable;
+        self.clauses_named(clause).any(|clause| clause.item_slice().iter().any(is_it))
     }
 
     /// Spells the name of a combination of leaves.

@@ -1,9 +1,11 @@
 //! What a rule can ask, and where it says what it found.
 
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Rule, Site};
 use crate::edit::Fix;
@@ -33,8 +35,9 @@ pub struct Context<'a> {
     kernels: &'a [Kernel],
     /// For each statement: `! offlift: off` or `skip` covers it.
     switched_off: Vec<bool>,
+    /// What [`Self::per_unit`] has worked out.
+    unit_facts: RefCell<FxHashMap<(usize, TypeId), Rc<dyn Any>>>,
     verdicts: RefCell<Vec<(usize, Verdict)>>,
-    unique_names: RefCell<FxHashSet<(usize, String)>>,
 }
 
 impl<'a> Context<'a> {
@@ -53,8 +56,8 @@ impl<'a> Context<'a> {
             root,
             kernels,
             switched_off,
+            unit_facts: RefCell::default(),
             verdicts: RefCell::default(),
-            unique_names: RefCell::default(),
         }
     }
 
@@ -145,6 +148,17 @@ impl<'a> Context<'a> {
             .unwrap_or(self.settings.default_choice)
     }
 
+    /// Works out a fact about a whole unit once in a round, however many kernels in it ask.
+    pub fn per_unit<T: 'static>(&self, unit: Node, work_out: impl FnOnce() -> T) -> Rc<T> {
+        let key = (unit.id, TypeId::of::<T>());
+        let known = self.unit_facts.borrow().get(&key).and_then(|fact| fact.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let fact = Rc::new(work_out());
+            self.unit_facts.borrow_mut().insert(key, fact.clone());
+            fact
+        })
+    }
+
     /// A prefix for the variables of a new BLOCK, with which they hide nothing that the given statements use.
     pub fn prefix(&self, ids: Range<usize>) -> String {
         let starts =
@@ -163,10 +177,10 @@ impl<'a> Context<'a> {
 
     /// A name for a construct or a procedure, which nothing in `unit` uses and no other fix has taken.
     pub fn unique_name(&self, base: &str, unit: Node) -> String {
-        let is_taken = |name: &str| {
-            !self.unique_names.borrow_mut().insert((unit.id, name.to_owned()))
-                || unit.inside().any(|node| node.mentions(name))
-        };
+        struct Names(RefCell<FxHashSet<String>>);
+        let used = || unit.inside().flat_map(|node| words(node.text().lower())).map(str::to_owned).collect();
+        let taken = self.per_unit(unit, || Names(RefCell::new(used())));
+        let is_taken = |name: &str| !taken.0.borrow_mut().insert(name.to_owned());
         let base = base[..base.len().min(56)].to_ascii_lowercase();
         let is_macro = |name: &str| {
             [name, &name.to_ascii_uppercase()].iter().any(|name| self.root.source().macros.contains_key(*name))

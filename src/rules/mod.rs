@@ -19,6 +19,7 @@ use crate::{Profile, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
+    &sharing::missing_private::RULE,
     &calls::alias::RULE,
     &semantics::clause_forms::RULE,
     &semantics::parallel_if::RULE,
@@ -28,7 +29,6 @@ pub static ALL: &[&Rule] = &[
     &constructs::stop::RULE,
     &constructs::constant_index::RULE,
     &constructs::update_component::RULE,
-    &sharing::missing_private::RULE,
     &sharing::private_size::RULE,
     &sharing::target_private::RULE,
     &sharing::shared_local::RULE,

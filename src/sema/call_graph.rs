@@ -177,7 +177,7 @@ impl<'a> Node<'a> {
     }
 
     fn external(self, name: &str) -> Option<Self> {
-        self.at(0).table().external(name).map(|id| self.at(id))
+        self.at(0).table().externals.get(name).copied().flatten().map(|id| self.at(id))
     }
 
     /// The body that an interface stands for, seen from this statement.

@@ -16,6 +16,8 @@ pub struct File {
     /// For each statement that opens a scope.
     pub(super) tables: Vec<OnceLock<Box<Table>>>,
     pub(super) device_procedures: OnceLock<Vec<usize>>,
+    /// Its place in the index; unset for the file that is being rewritten.
+    pub(super) slot: OnceLock<usize>,
     /// For each line, the line of the user's input that it stands for. Empty if this is that input.
     pub input_lines: Vec<usize>,
 }
@@ -38,6 +40,7 @@ impl File {
             regions,
             tables,
             device_procedures: OnceLock::new(),
+            slot: OnceLock::new(),
             input_lines: Vec::new(),
         })
     }

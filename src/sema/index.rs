@@ -1,32 +1,28 @@
 //! Finds the modules of other files.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use elsa::sync::FrozenMap;
+use elsa::sync::{FrozenMap, FrozenVec};
 
 use super::{File, Node};
 use crate::source::{self, Reading};
 use crate::syntax::Cache;
-use crate::{Form, Input, Loader, Profile, Settings};
+use crate::{Input, Loader, Profile, Settings};
 
 /// Modules of other files, loaded on first use and shared between threads.
 #[derive(Default)]
 pub struct Index {
     loader: Option<Arc<dyn Loader>>,
     settings: Settings,
-    sources: Files,
-    compiled: Files,
+    files: FrozenVec<Box<File>>,
+    /// Where each module's file is in `files`.
+    sources: Slots,
+    compiled: Slots,
 }
 
-type Files = FrozenMap<String, Box<OnceLock<Option<File>>>>;
+type Slots = FrozenMap<String, Box<OnceLock<Option<usize>>>>;
 
-static INTRINSIC_MODULES: LazyLock<File> = LazyLock::new(|| {
-    let reading =
-        Reading { form: Form::Free, line_length: None, macros: &BTreeMap::new(), trust_defines: false, loader: None };
-    File::new("intrinsic modules", include_str!("intrinsic_modules.f90").into(), reading, &mut Cache::default())
-        .expect("a small file")
-});
+const INTRINSIC_MODULES: [&str; 2] = ["iso_fortran_env", "iso_c_binding"];
 
 impl Index {
     /// `settings` gives the macros under which the other files are read.
@@ -46,30 +42,38 @@ impl Index {
 
     /// A module's declarations. During a build its `.mod` file is exact; at other times it may be stale.
     pub(crate) fn module(&self, name: &str) -> Option<Node<'_>> {
-        let compiled = || self.load(&self.compiled, name, |loader| loader.module_file(name));
-        Node::root(&INTRINSIC_MODULES, self).module_in_file(name).or_else(|| match self.settings.profile {
+        let compiled = || self.load(&self.compiled, name, || self.loader.as_ref()?.module_file(name));
+        match self.settings.profile {
+            _ if INTRINSIC_MODULES.contains(&name) => self.load(&self.compiled, name, || {
+                Some(Input {
+                    name: "intrinsic modules.f90".into(),
+                    bytes: include_bytes!("intrinsic_modules.f90").into(),
+                })
+            }),
             Profile::Build => compiled().or_else(|| self.module_source(name)),
             Profile::Source => self.module_source(name).or_else(compiled),
-        })
+        }
     }
 
     /// A module with the bodies of its procedures.
     pub(crate) fn module_source(&self, name: &str) -> Option<Node<'_>> {
-        self.load(&self.sources, name, |loader| loader.module_source(name))
+        self.load(&self.sources, name, || self.loader.as_ref()?.module_source(name))
     }
 
-    fn load<'a>(
-        &'a self,
-        files: &'a Files,
-        name: &str,
-        find: impl FnOnce(&dyn Loader) -> Option<Input>,
-    ) -> Option<Node<'a>> {
-        let slot = files.get(name).unwrap_or_else(|| files.insert(name.to_owned(), Box::default()));
-        let file = slot.get_or_init(|| {
-            let input = find(self.loader.as_deref()?)?;
+    pub(super) fn root(&self, slot: usize) -> Option<Node<'_>> {
+        Some(Node::root(self.files.get(slot)?, self))
+    }
+
+    fn load(&self, slots: &Slots, name: &str, find: impl FnOnce() -> Option<Input>) -> Option<Node<'_>> {
+        let slot = slots.get(name).unwrap_or_else(|| slots.insert(name.to_owned(), Box::default()));
+        let slot = slot.get_or_init(|| {
+            let input = find()?;
             let reading = Reading { form: source::form_of(&input.name), ..self.reading(&input.name, &self.settings) };
-            File::new(&input.name, source::decode(&input.bytes).ok()?, reading, &mut Cache::default()).ok()
+            let file =
+                File::new(&input.name, source::decode(&input.bytes).ok()?, reading, &mut Cache::default()).ok()?;
+            let slot = self.files.push_get_index(Box::new(file));
+            self.files.get(slot)?.slot.set(slot).ok().map(|()| slot)
         });
-        Node::root(file.as_ref()?, self).module_in_file(name)
+        self.root((*slot)?)?.module_in_file(name)
     }
 }

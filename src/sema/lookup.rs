@@ -30,32 +30,32 @@ impl PartialEq for Lookup<'_> {
     }
 }
 
-/// One name's search through modules. It visits each module once, however many paths lead there.
-#[derive(Default)]
-struct Search {
-    visited: Vec<(String, String)>,
-    depth: usize,
+/// A [`Lookup`] in a form that a file can keep.
+#[derive(Clone)]
+pub(super) enum Remembered {
+    /// The file's place in the index, unless it is the same file; the scope; and the name there.
+    Found(Option<usize>, usize, Fragment),
+    Library(String),
+    Undeclared,
+    Unknown(usize, Reason),
 }
+
+/// The modules through which a search has come.
+type Search = Vec<super::call_graph::NodeKey>;
 
 impl<'a> Node<'a> {
     fn is_scope(self) -> bool {
-        match self.head() {
-            Head::Open(Construct::Select) => matches!(self.syntax(), Stmt::Association(_)),
-            Head::Open(construct) => {
-                construct.is_unit() || matches!(construct, Construct::Block | Construct::Associate)
-            }
-            _ => false,
-        }
+        matches!(self.head(), Head::Open(construct) if construct.is_scope())
     }
 
     /// The scope in which this statement's names are resolved.
     pub fn scope(self) -> Self {
-        if self.unit() == self { self } else { self.ancestors().find(|node| node.is_scope()).unwrap_or(self) }
+        if self.unit() == self { self } else { self.at(self.file.outline.places[self.id].scope) }
     }
 
     /// For a scope: the one whose names it sees.
     pub fn host(self) -> Option<Self> {
-        let host = self.ancestors().find(|node| node.is_scope())?;
+        let host = self.parent().map(|_| self.at(self.file.outline.places[self.id].scope))?;
         let is_in_unnamed_main = self.unit() != self
             || self.parent() != Some(host)
             || self.file.outline.unnamed_main_contains.contains(&self.id);
@@ -68,7 +68,7 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn module_in_file(self, name: &str) -> Option<Self> {
-        self.at(0).table().module(name).map(|id| self.at(id))
+        self.at(0).table().modules.get(name).copied().flatten().map(|id| self.at(id))
     }
 
     /// What a lower-case name means in this statement.
@@ -96,6 +96,47 @@ impl<'a> Node<'a> {
 
     /// Looks in this scope and the modules that it uses.
     fn find(self, name: &str, search: &mut Search) -> Lookup<'a> {
+        let table = self.table();
+        let is_own =
+            self.own_symbol(name).is_some_and(|symbol| !matches!(symbol.role, Role::Import(..) | Role::Mentioned));
+        if is_own || (!table.has_uses && self.unit() != self) {
+            return self.search(name, search);
+        }
+        let remembered = table.imported.lock().expect("no search panics").get(name).cloned();
+        if let Some(remembered) = remembered {
+            return self.recall(remembered);
+        }
+        let found = self.search(name, search);
+        table.imported.lock().expect("no search panics").insert(name.into(), self.remember(&found));
+        found
+    }
+
+    fn remember(self, lookup: &Lookup) -> Remembered {
+        match lookup {
+            Lookup::Found(Entity { scope, name, .. }) => {
+                Remembered::Found(scope.file.slot.get().copied(), scope.id, name.clone())
+            }
+            Lookup::Library(name) => Remembered::Library(name.clone()),
+            Lookup::Undeclared => Remembered::Undeclared,
+            Lookup::Unknown(scope, reason) => Remembered::Unknown(scope.id, reason.clone()),
+        }
+    }
+
+    fn recall(self, remembered: Remembered) -> Lookup<'a> {
+        match remembered {
+            Remembered::Found(slot, id, name) => {
+                let scope = slot.and_then(|slot| self.index.root(slot)).unwrap_or(self).at(id);
+                scope
+                    .own_symbol(name.lower())
+                    .map_or(Lookup::Undeclared, |symbol| Lookup::Found(Entity { scope, name, symbol }))
+            }
+            Remembered::Library(name) => Lookup::Library(name),
+            Remembered::Undeclared => Lookup::Undeclared,
+            Remembered::Unknown(scope, reason) => Lookup::Unknown(self.at(scope), reason),
+        }
+    }
+
+    fn search(self, name: &str, search: &mut Search) -> Lookup<'a> {
         let table = self.table();
         let hidden = table.hidden_declaration.map(|id| self.at(id));
         let unknown = |at: Self| {
@@ -143,11 +184,17 @@ impl<'a> Node<'a> {
     fn find_in_ancestor(self, name: &str, search: &mut Search) -> Lookup<'a> {
         let unknown =
             || Lookup::Unknown(self, reason!("`{name}` may be declared in a submodule's parent or an interface"));
+        if !matches!(self.first_word(), "module" | "submodule") {
+            return Lookup::Undeclared;
+        }
         match (self.first_word(), &names(self.text().lower()).take(4).collect::<Vec<_>>()[..]) {
             ("module", [_, "procedure", _]) => unknown(),
             ("submodule", [_, module, _]) => {
                 match self.find_module(module).filter(|module| module.first_word() == "module") {
-                    Some(module) => module.find(name, search),
+                    Some(module) => match module.find(name, search) {
+                        Lookup::Unknown(_, reason) => Lookup::Unknown(self, reason),
+                        found => found,
+                    },
                     None => unknown(),
                 }
             }
@@ -186,17 +233,15 @@ impl<'a> Node<'a> {
         let Some(module) = self.find_module(module_name) else {
             return unknown("which was not found (add its folder with -I)");
         };
-        let visit = (module_name.to_owned(), name.to_owned());
-        if search.depth > MAX_DEPTH {
-            return unknown("which uses modules deeper than the limit");
-        }
-        if !module.exports(name) || (!listed && search.visited.contains(&visit)) {
+        if !module.exports(name) {
             return if listed { unknown("which does not export it") } else { Lookup::Undeclared };
         }
-        search.visited.push(visit);
-        search.depth += 1;
+        if search.len() > MAX_DEPTH || search.contains(&module.key()) {
+            return unknown("which uses itself, or modules deeper than the limit");
+        }
+        search.push(module.key());
         let found = module.find(name, search);
-        search.depth -= 1;
+        search.pop();
         match found {
             Lookup::Undeclared if listed => unknown("which does not declare it"),
             Lookup::Unknown(_, reason) => Lookup::Unknown(self.scope(), reason),

@@ -126,8 +126,7 @@ impl<'a> Node<'a> {
 
     /// The innermost procedure, program or module that holds this statement or is opened by it.
     pub fn unit(self) -> Self {
-        let is_unit = |node: &Self| matches!(node.head(), Head::Open(construct) if construct.is_unit());
-        [self].into_iter().chain(self.ancestors()).find(is_unit).unwrap_or(self.at(0))
+        self.at(self.file.outline.places[self.id].unit)
     }
 
     /// A unit's own statements, without its header and the procedures that it contains.

@@ -1,9 +1,10 @@
 //! Which statements of a scope mention which names. Nothing is parsed until a name is looked up.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::lookup::Remembered;
 use super::{Node, Symbol};
 use crate::source::{Class, words};
 use crate::syntax::{Construct, Head};
@@ -13,6 +14,12 @@ pub struct Table {
     entries: FxHashMap<Box<str>, Entry>,
     /// `use` statements with no `only`.
     pub whole_uses: Vec<usize>,
+    pub has_uses: bool,
+    /// The names that were searched for in modules.
+    pub(super) imported: Mutex<FxHashMap<Box<str>, Remembered>>,
+    /// For the file's own table: each module and external procedure, unless it is defined more than once.
+    pub modules: FxHashMap<Box<str>, Option<usize>>,
+    pub externals: FxHashMap<Box<str>, Option<usize>>,
     pub implicits: Vec<usize>,
     pub private_by_default: bool,
     pub saves_all: bool,
@@ -48,15 +55,16 @@ impl Table {
         let mut specifying = !scope.opens(Construct::Associate) && !scope.opens(Construct::Select);
         let mut in_file_header = scope.id == 0;
         for child in scope.children() {
-            if let Some(name) =
-                (scope.id == 0 && child.opens(Construct::Procedure)).then(|| child.unit_name()).flatten()
-            {
-                table.add(&external_key(name.lower()), child);
+            if let Some(name) = (scope.id == 0 && child.unit() == child).then(|| child.unit_name()).flatten() {
+                let units = if child.opens(Construct::Procedure) { &mut table.externals } else { &mut table.modules };
+                if !child.opens(Construct::Program) {
+                    units.entry(name.lower().into()).and_modify(|twin| *twin = None).or_insert(Some(child.id));
+                }
             }
             match child.head() {
                 Head::Specification => table.add_specification(child),
                 Head::Open(Construct::Procedure) if child.host() == Some(scope) => table.add_definition(child),
-                Head::Open(Construct::Type | Construct::Module) => table.add_definition(child),
+                Head::Open(Construct::Type) => table.add_definition(child),
                 Head::Open(Construct::Enum) => child.children().for_each(|enumerator| table.add_mentions(enumerator)),
                 Head::Open(Construct::Interface) => {
                     let bodies = child.children().filter(|body| body.opens(Construct::Procedure));
@@ -69,7 +77,7 @@ impl Table {
                     }
                 }
                 Head::Other => specifying &= child.region().is_none_or(|region| region.last == region.at),
-                Head::Open(Construct::Procedure | Construct::Program) if in_file_header => {}
+                Head::Open(construct) if in_file_header && construct.is_unit() => {}
                 _ => (specifying, in_file_header) = (false, false),
             }
         }
@@ -88,15 +96,13 @@ impl Table {
     }
 
     fn add_definition(&mut self, statement: Node) {
-        match statement.unit_name() {
-            // Modules have a name space of their own.
-            Some(name) if statement.opens(Construct::Module) => self.add(&module_key(name.lower()), statement),
-            Some(name) => self.add(name.lower(), statement),
-            None => {}
+        if let Some(name) = statement.unit_name() {
+            self.add(name.lower(), statement);
         }
     }
 
     fn add_specification(&mut self, statement: Node) {
+        self.has_uses |= statement.first_word() == "use";
         match words::split_word(statement.text().lower()) {
             ("private", "") => self.private_by_default = true,
             ("save", "") => self.saves_all = true,
@@ -106,31 +112,6 @@ impl Table {
             _ => self.add_mentions(statement),
         }
     }
-
-    /// For the file's own table: the one module of this name.
-    pub fn module(&self, name: &str) -> Option<usize> {
-        self.only(&module_key(name))
-    }
-
-    /// For the file's own table: the one external procedure of this name.
-    pub fn external(&self, name: &str) -> Option<usize> {
-        self.only(&external_key(name))
-    }
-
-    fn only(&self, key: &str) -> Option<usize> {
-        match self.entries.get(key)?.statements[..] {
-            [only] => Some(only),
-            _ => None,
-        }
-    }
-}
-
-fn module_key(name: &str) -> String {
-    format!("module {name}")
-}
-
-fn external_key(name: &str) -> String {
-    format!("external {name}")
 }
 
 fn is_only(item: &str) -> bool {

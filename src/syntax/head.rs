@@ -24,6 +24,11 @@ pub enum Construct {
 }
 
 impl Construct {
+    /// Whether it can give names a meaning of its own.
+    pub fn is_scope(self) -> bool {
+        self.is_unit() || matches!(self, Self::Block | Self::Associate | Self::Select)
+    }
+
     /// Whether a bare `end` closes it.
     pub fn is_unit(self) -> bool {
         matches!(self, Self::File | Self::Program | Self::Module | Self::Procedure)

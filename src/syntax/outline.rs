@@ -12,6 +12,9 @@ pub struct Place {
     pub head: Head,
     /// The construct that holds the statement. A construct holds its own end.
     pub parent: usize,
+    /// The innermost scope that holds it, and the innermost unit that holds it or that it opens.
+    pub scope: usize,
+    pub unit: usize,
     /// The last statement of the construct that this one opens, or itself.
     pub last: usize,
     /// Its structure differs between the arms of a conditional.
@@ -44,8 +47,15 @@ struct Builder {
 
 impl Outline {
     pub fn new(statements: &[Statement], heads: impl Iterator<Item = Head>) -> Result<Self, Refusal> {
-        let places =
-            heads.enumerate().map(|(at, head)| Place { head, parent: 0, last: at, tangled: false, fault: None });
+        let places = heads.enumerate().map(|(at, head)| Place {
+            head,
+            parent: 0,
+            scope: 0,
+            unit: 0,
+            last: at,
+            tangled: false,
+            fault: None,
+        });
         let outline = Self { places: places.collect(), unnamed_main_contains: 0..0 };
         let mut builder = Builder { outline, stack: Vec::new(), conditionals: Vec::new() };
         builder.open(0, Construct::File, None);
@@ -58,6 +68,14 @@ impl Outline {
         }
         builder.abandon_above(0, statements.len() - 1);
         builder.outline.places[0].last = statements.len() - 1;
+        let places = &mut builder.outline.places;
+        for at in 1..places.len() {
+            let (Place { head, parent, .. }, outer) = (places[at], places[places[at].parent]);
+            places[at].scope =
+                if matches!(outer.head, Head::Open(construct) if construct.is_scope()) { parent } else { outer.scope };
+            places[at].unit =
+                if matches!(head, Head::Open(construct) if construct.is_unit()) { at } else { outer.unit };
+        }
         Ok(builder.outline)
     }
 }

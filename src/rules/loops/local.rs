@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::rules::Context;
 use crate::sema::{Attributes, Entity, Node, Proof, Redeclaration, require};
-use crate::syntax::{ExprKind, Fragment, Head, Stmt};
+use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head, Stmt};
 
 /// How to declare, in a BLOCK at `at`, a variable that can stand in for `name`, without help from
 /// the Fortran runtime. A scalar of a derived type takes its default values each time the BLOCK starts.
@@ -13,7 +13,8 @@ pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Ent
     let entity = at.variable(name)?;
     require!(!entity.has(Attributes::EQUIVALENCE), "`{name}` is in an EQUIVALENCE");
     require!(!entity.has(Attributes::NAMELIST), "`{name}` is in a namelist");
-    require!(!is_in_statement_function(at, name), "a statement function may use `{name}`");
+    let functions = cx.per_unit(at.unit(), || StatementFunctions::of(at.unit()));
+    require!(!functions.0.iter().any(|&id| at.at(id).mentions(name.lower())), "a statement function may use `{name}`");
     let declaration = entity.redeclare(at, cx.spelling())?;
     let lifecycle = entity.lifecycle()?;
     require!(!lifecycle.finaliser, "the type of `{name}` has a finaliser");
@@ -24,15 +25,22 @@ pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Ent
 }
 
 /// A statement function keeps using the outer variable, whatever a BLOCK declares.
-fn is_in_statement_function(at: Node, name: &Fragment) -> bool {
-    let leading = at
-        .unit()
-        .children()
-        .take_while(|child| !matches!(child.head(), Head::Action | Head::Open(crate::syntax::Construct::Do)));
-    leading.filter(|child| child.head() == Head::Assignment && child.id < at.id && child.mentions(name.lower())).any(|child| {
-        matches!(child.syntax(), Stmt::Assignment { target, .. }
-            if matches!(&target.kind, ExprKind::Apply(function, arguments) if function.name().is_some() && child.callee(function, arguments).is_some()))
-    })
+struct StatementFunctions(Vec<usize>);
+
+impl StatementFunctions {
+    fn of(unit: Node) -> Self {
+        let is_function = |node: &Node| match node.syntax() {
+            Stmt::Assignment { target: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
+                function.name().is_some() && node.callee(function, arguments).is_some()
+            }
+            _ => false,
+        };
+        let leading = unit
+            .children()
+            .take_while(|child| !matches!(child.head(), Head::Action | Head::Open(Construct::Do | Construct::If)));
+        let assignments = leading.filter(|child| child.head() == Head::Assignment);
+        Self(assignments.take_while(is_function).map(|function| function.id).collect())
+    }
 }
 
 /// One line for each type, in order of first appearance.

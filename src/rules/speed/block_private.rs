@@ -1,6 +1,7 @@
 //! Moves private variables into a BLOCK in the loop body.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::unused;
 use crate::edit::Fix;
@@ -11,6 +12,7 @@ use crate::rules::loops::{Nest, declarations, local_copy};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Entity, Node, Proof, Redeclaration, Region, first_unwritten_reads, reason, require};
 use crate::source::Class;
+use crate::source::words::{mentions, names};
 use crate::syntax::{Construct, Fragment, Head, Stmt};
 use crate::{Profile, Status, Variant};
 
@@ -77,11 +79,8 @@ fn movable(
     require!(!entity.lifecycle()?.default_values, "its type has default initialisation, which a BLOCK would repeat");
     require!(!nest.bounds_mention(word), "the loop's bounds use it");
     for owner in owners {
-        let other = owner
-            .directive
-            .clauses
-            .iter()
-            .find(|clause| !clause.is("private") && crate::source::words::mentions(clause.text.lower(), word));
+        let other =
+            owner.directive.clauses.iter().find(|clause| !clause.is("private") && mentions(clause.text.lower(), word));
         require!(other.is_none(), "it is also in `{}`", other.map_or("", |clause| clause.name.spelled()));
     }
     for inner in nest.region.nested().filter(|inner| inner.has(Leaf::Parallel) || inner.has(Leaf::Loop)) {
@@ -97,29 +96,54 @@ fn movable(
         return Err(reason!("line {} may read it before this iteration writes it", read.line()));
     }
     if nest.is_guarded() {
-        require_dead_outside(nest, &entity)?;
+        require_dead_outside(cx, nest, &entity)?;
     }
     Ok(declaration)
 }
 
 /// Where the directive is compiled out, the loop leaves its last value in the variable.
-fn require_dead_outside(nest: &Nest, entity: &Entity) -> Proof<()> {
-    let (unit, name) = (nest.outermost().unit(), entity.name.lower());
+fn require_dead_outside(cx: &Context, nest: &Nest, entity: &Entity) -> Proof<()> {
+    let unit = nest.outermost().unit();
     let why = "without the directive, which is conditional,";
     require!(entity.is_local() && entity.scope.unit() == unit, "{why} other procedures would see its value");
-    let is_own_loop = |node: Node| matches!(node.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name);
-    let sees_value = |node: &Node| {
-        node.class == Class::Code
-            && node.head() != Head::Specification
-            && node.mentions(name)
-            && ![*node]
-                .into_iter()
-                .chain(node.ancestors())
-                .any(|outer| outer.opens(Construct::Do) && is_own_loop(outer))
-            && !node.enclosing_regions().any(|region| region.directive.lists("private", name))
-            && node.variable(&entity.name).ok().is_none_or(|found| found == *entity)
-    };
-    let user = unit.inside().find(|node| sees_value(node) || (node.hidden && node.class != Class::Template));
-    require!(user.is_none(), "{why} line {} may see its value", user.map_or(0, Node::line));
+    let uses = cx.per_unit(unit, || SharedUses::of(unit));
+    let line = uses.lines.get(entity.name.lower()).copied().or(uses.hidden);
+    require!(line.is_none(), "{why} line {} may see its value", line.unwrap_or(0));
     Ok(())
+}
+
+/// The first line at which a unit uses each name other than as a private variable or as the index of a loop.
+#[derive(Default)]
+struct SharedUses {
+    lines: FxHashMap<String, usize>,
+    /// A line at which a macro may use any.
+    hidden: Option<usize>,
+}
+
+impl SharedUses {
+    fn of(unit: Node) -> Self {
+        let mut uses = Self {
+            hidden: unit.inside().find(|node| node.hidden && node.class != Class::Template).map(Node::line),
+            ..Self::default()
+        };
+        for node in unit.inside().filter(|node| node.class == Class::Code && node.head() != Head::Specification) {
+            let regions: Vec<_> = node.enclosing_regions().collect();
+            let around = || [node].into_iter().chain(node.ancestors()).take_while(|outer| *outer != unit);
+            let is_own = |name: &str| {
+                regions.iter().any(|region| region.directive.lists("private", name))
+                    || around().any(|outer| match outer.head() {
+                        Head::Open(Construct::Do) => {
+                            matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name)
+                        }
+                        _ => outer.opens(Construct::Block) && outer.own_symbol(name).is_some(),
+                    })
+            };
+            for name in names(node.text().lower()) {
+                if !uses.lines.contains_key(name) && !is_own(name) {
+                    uses.lines.insert(name.to_owned(), node.line());
+                }
+            }
+        }
+        uses
+    }
 }

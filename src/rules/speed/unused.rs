@@ -1,5 +1,7 @@
 //! Removes the declarations that moving variables into BLOCKs left unused.
 
+use std::cell::Cell;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +14,11 @@ use crate::syntax::{Construct, Fragment, Head, Stmt};
 pub fn remove_shadowed_declarations(cx: &Context, site: &Site) -> Proof<()> {
     let unit = site.anchor.unit();
     if cx.is_build() || !cx.is_follow_up || !site.statements().any(|node| node.opens(Construct::Block)) {
+        return Ok(());
+    }
+    // One kernel speaks for all in its unit.
+    struct Visited(Cell<bool>);
+    if cx.per_unit(unit, || Visited(Cell::new(false))).0.replace(true) {
         return Ok(());
     }
     let unused = shadowed_everywhere(unit);
