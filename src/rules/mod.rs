@@ -1,5 +1,6 @@
 //! The rules, and what they share. A rule's file holds its logic, and the page beside it its manual.
 
+mod arrays;
 mod calls;
 mod clauses;
 mod constructs;
@@ -19,6 +20,9 @@ use crate::{Profile, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
+    &arrays::array_syntax::RULE,
+    &arrays::real_modulo::RULE,
+    &arrays::runtime_call::RULE,
     &sharing::missing_private::RULE,
     &calls::alias::RULE,
     &semantics::clause_forms::RULE,

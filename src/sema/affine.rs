@@ -26,28 +26,31 @@ impl Affine {
 
     /// `None` if the expression calls a procedure, which may give another value each time.
     pub fn new(at: Node, expr: &Expr) -> Option<Self> {
-        let whole_term = || {
-            at.effects_of(expr)
-                .calls
-                .iter()
-                .all(|call| call.callee.is_intrinsic())
-                .then(|| Self::term(expr.text.compact()))
-        };
+        Self::from_parts(expr, &mut |part| {
+            let is_repeatable = || at.effects_of(part).calls.iter().all(|call| call.callee.is_intrinsic());
+            at.integer(part).map(Self::from).or_else(|| is_repeatable().then(|| Self::term(part.text.compact())))
+        })
+    }
+
+    /// Takes sums and constant multiples apart, and asks `read` for whatever else it meets.
+    pub(super) fn from_parts(expr: &Expr, read: &mut impl FnMut(&Expr) -> Option<Self>) -> Option<Self> {
         let sum = |left: Self, factor, right: &Self| Some(left.plus(factor, right));
         match &expr.kind {
-            ExprKind::Paren(inner) => Self::new(at, inner),
-            ExprKind::Unary(sign, operand) if sign.lower() == "-" => sum(Self::default(), -1, &Self::new(at, operand)?),
+            ExprKind::Paren(inner) => Self::from_parts(inner, read),
+            ExprKind::Unary(sign, operand) if sign.lower() == "-" => {
+                sum(Self::default(), -1, &Self::from_parts(operand, read)?)
+            }
             ExprKind::Binary(left, operator, right) if matches!(operator.lower(), "+" | "-" | "*") => {
-                let (left, right) = (Self::new(at, left)?, Self::new(at, right)?);
+                let (left, right) = (Self::from_parts(left, read)?, Self::from_parts(right, read)?);
                 match (operator.lower(), left.as_constant(), right.as_constant()) {
                     ("+", ..) => sum(left, 1, &right),
                     ("-", ..) => sum(left, -1, &right),
                     (_, Some(factor), _) => sum(Self::default(), factor, &right),
                     (_, _, Some(factor)) => sum(Self::default(), factor, &left),
-                    _ => Some(Self::term(expr.text.compact())),
+                    _ => read(expr),
                 }
             }
-            _ => at.integer(expr).map(Self::from).or_else(whole_term),
+            _ => read(expr),
         }
     }
 

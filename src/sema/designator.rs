@@ -1,6 +1,6 @@
 //! Resolves `q(i)%sf(j, :)` into its parts.
 
-use super::{Entity, Node, Proof, reason, require};
+use super::{Attributes, Entity, Node, Proof, Role, reason, require};
 use crate::syntax::{Category, Expr, ExprKind};
 
 #[derive(Clone)]
@@ -39,6 +39,37 @@ impl<'a, 'e> Designator<'a, 'e> {
         }
         Ok(rank)
     }
+
+    /// Whether the text alone shows that its elements are adjacent in memory.
+    pub fn is_simply_contiguous(&self, at: Node) -> bool {
+        let Part { entity, subscripts, .. } = self.last();
+        let parents = Designator { parts: self.parts[..self.parts.len() - 1].to_vec(), substring: None };
+        let is_whole = |subscript: &&Expr| matches!(subscript.kind, ExprKind::Range([None, None, None]));
+        let mut partial = subscripts.unwrap_or_default().iter().skip_while(is_whole).peekable();
+        partial.next_if(|subscript| matches!(subscript.kind, ExprKind::Range([_, _, None])));
+        let is_contiguous = match &entity.symbol.role {
+            Role::Alias(selector) => {
+                entity.scope.designator(selector).ok().is_none_or(|whole| whole.is_simply_contiguous(entity.scope))
+            }
+            _ => entity.has(Attributes::ALLOCATABLE) || entity.expects_contiguous(),
+        };
+        is_contiguous
+            && self.substring.is_none()
+            && parents.rank(at) == Ok(0)
+            && partial.all(|subscript| at.is_scalar(subscript) == Ok(true))
+    }
+
+    pub fn has_vector_subscript(&self, at: Node) -> bool {
+        let mut subscripts = self.parts.iter().flat_map(|part| part.subscripts.unwrap_or_default());
+        subscripts
+            .any(|subscript| !matches!(subscript.kind, ExprKind::Range(_)) && at.is_scalar(subscript) == Ok(false))
+    }
+
+    /// The variable or component, if it is named without subscripts.
+    pub fn whole(&self) -> Option<&Entity<'a>> {
+        let last = self.last();
+        (last.subscripts.is_none() && self.substring.is_none()).then_some(&last.entity)
+    }
 }
 
 impl<'a> Node<'a> {
@@ -73,27 +104,6 @@ impl<'a> Node<'a> {
                 Ok(designator)
             }
             _ => Err(reason!("`{expr}` is not a variable")),
-        }
-    }
-
-    /// Whether an expression is a scalar and not an array.
-    pub fn is_scalar(self, expr: &Expr) -> Proof<bool> {
-        let all_scalar = |operands: Vec<&Expr>| {
-            operands.into_iter().try_fold(true, |all, operand| Ok(all && self.is_scalar(operand)?))
-        };
-        match &expr.kind {
-            ExprKind::Array(..) | ExprKind::ImpliedDo(..) | ExprKind::Range(_) => Ok(false),
-            ExprKind::Name if self.macro_named(&expr.text).is_some() => Ok(true),
-            ExprKind::Apply(function, arguments) if function.name().is_some_and(|name| self.is_intrinsic(name)) => {
-                match (function.text.lower(), super::intrinsics::intrinsic(function.text.lower())) {
-                    (_, Some(super::intrinsics::Intrinsic::Elemental)) => all_scalar(arguments.iter().collect()),
-                    ("lbound" | "ubound" | "shape", _) => Ok(crate::syntax::argument(arguments, 1, "dim").is_some()),
-                    (_, Some(super::intrinsics::Intrinsic::Inquiry)) => Ok(true),
-                    _ => Err(reason!("the rank of `{expr}` is not known")),
-                }
-            }
-            ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => Ok(self.designator(expr)?.rank(self)? == 0),
-            _ => all_scalar(expr.children()),
         }
     }
 }

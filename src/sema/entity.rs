@@ -115,7 +115,7 @@ impl<'a> Entity<'a> {
 
     pub fn rank(&self) -> Proof<usize> {
         match (&self.symbol.role, self.symbol.dimensions.as_deref()) {
-            (Role::Alias(selector), _) => self.scope.designator(selector)?.rank(self.scope),
+            (Role::Alias(selector), _) => self.scope.rank_of(selector),
             (_, Some([only])) if only.text.lower() == ".." => Err(reason!("`{}` has assumed rank", self.name)),
             (_, dimensions) => Ok(dimensions.map_or(0, <[Expr]>::len)),
         }
@@ -159,8 +159,23 @@ impl<'a> Entity<'a> {
     }
 
     pub fn lifecycle(&self) -> Proof<Lifecycle> {
+        self.derived_type()?.map_or(Ok(Lifecycle::default()), Node::type_lifecycle)
+    }
+}
+
+/// Derived type definitions.
+impl<'a> Node<'a> {
+    /// Checks that assigning a value of this type only copies its bytes.
+    pub fn require_plain_values(self) -> Proof<()> {
+        let lifecycle = self.type_lifecycle()?;
+        require!(!lifecycle.allocatables, "its type has allocatable components");
+        require!(!lifecycle.finaliser, "its type has a finaliser");
+        Ok(())
+    }
+
+    pub fn type_lifecycle(self) -> Proof<Lifecycle> {
         let mut lifecycle = Lifecycle::default();
-        let mut types: Vec<_> = self.derived_type()?.into_iter().collect();
+        let mut types = vec![self];
         let mut next = 0;
         while let Some(&definition) = types.get(next) {
             next += 1;
@@ -179,10 +194,7 @@ impl<'a> Entity<'a> {
         }
         Ok(lifecycle)
     }
-}
 
-/// Derived type definitions.
-impl<'a> Node<'a> {
     pub fn type_named(self, name: &str) -> Proof<Self> {
         match self.lookup(name) {
             Lookup::Found(Entity {

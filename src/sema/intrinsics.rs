@@ -21,7 +21,7 @@ const ELEMENTAL: &str = "abs achar acos acosd acosh adjustl adjustr aimag aint a
     idnint ieor ifix index int ior ishft ishftc isign isnan leadz len_trim lge lgt lle llt log log10 log_gamma logical \
     maskl maskr max max0 max1 merge merge_bits min min0 min1 mod modulo nearest nint not popcnt poppar real rrspacing \
     scale scan set_exponent shifta shiftl shiftr sign sin sind sinh sngl spacing sqrt tan tand tanh trailz verify";
-const INQUIRY: &str = "allocated associated bit_size digits epsilon huge is_contiguous kind lbound len maxexponent \
+const INQUIRY: &str = "allocated associated bit_size digits epsilon huge is_contiguous kind lbound len loc maxexponent \
     minexponent new_line precision present radix range rank shape size sizeof storage_size tiny ubound";
 const TRANSFORMATIONAL: &str = "all any count cshift dot_product eoshift findloc iall iany iparity matmul maxloc maxval \
     minloc minval norm2 null pack parity product repeat reshape selected_char_kind selected_int_kind selected_real_kind \

@@ -203,7 +203,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn find_module(self, name: &str) -> Option<Self> {
+    pub(super) fn find_module(self, name: &str) -> Option<Self> {
         self.module_in_file(name).or_else(|| self.index.module(name))
     }
 

@@ -1,6 +1,7 @@
 //! What statements mean: scopes, symbols, constants, data flow and calls, across files.
 
 mod affine;
+mod bound;
 mod call_graph;
 mod constant;
 mod designator;
@@ -13,12 +14,16 @@ mod index;
 pub mod intrinsics;
 mod lookup;
 mod node;
+mod overlap;
 mod redeclare;
 mod region;
+mod shape;
 mod symbol;
 mod table;
+mod types;
 
 pub use affine::Affine;
+pub use bound::Bound;
 pub use call_graph::{CallGraph, Edge, NodeKey};
 pub use designator::Designator;
 pub use effects::{Access, Call, Callee, Effects, Mode};
@@ -28,9 +33,12 @@ pub use flow::first_unwritten_reads;
 pub use index::Index;
 pub use lookup::Lookup;
 pub use node::Node;
+pub use overlap::{Dependence, Place};
 pub use redeclare::{Redeclaration, Spelling};
 pub use region::Region;
+pub use shape::Reduction;
 pub use symbol::{Attributes, Role, Symbol};
+pub use types::Type;
 
 /// Why something could not be shown, in words for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -102,7 +102,7 @@ impl<'a> Entity<'a> {
 
 /// Whether a constant's text means at `to` what it means at `from`. Names that cannot be resolved
 /// pass only if the language demands a constant there, and both places look for them in the same scope.
-fn means_the_same<'a>(text: &Fragment, from: Node<'a>, to: Node<'a>, must_be_constant: bool) -> bool {
+pub(super) fn means_the_same<'a>(text: &Fragment, from: Node<'a>, to: Node<'a>, must_be_constant: bool) -> bool {
     let is_same_file = std::ptr::eq(from.file, to.file);
     names(text.spelled()).all(|spelled| {
         let word = spelled.to_ascii_lowercase();

@@ -1,0 +1,101 @@
+//! Turns array syntax into loops wherever flang would call the runtime or use the heap for it.
+
+use super::code::Code;
+use super::derived::is_compound;
+use super::need::{Need, Survey, header_parts, is_array_value};
+use super::placement::{Rest, is_out_of_reach, place};
+use super::runtime_call::report;
+use crate::edit::Fix;
+use crate::omp::Leaf;
+use crate::rules::{Check, Context, FLANG_22, Rule};
+use crate::sema::{Attributes, Callee, Node, Proof, require};
+use crate::syntax::{Construct, Head, Stmt};
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "array-syntax",
+    summary: "Turns array assignments, intrinsics and arguments into loops that need neither the runtime nor the heap",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("array_syntax.md"),
+    unmet: Status::Declined,
+    checks: &[Check::Statement(check)],
+};
+
+fn check(cx: &Context, node: Node) -> Proof<()> {
+    let is_case = node.head() == Head::Branch && !node.first_word().starts_with("else");
+    if is_case || matches!(node.head(), Head::Specification | Head::End(_)) {
+        return Ok(());
+    }
+    let least = if cx.is_build() { Need::Unoptimised } else { Need::Heap };
+    let (whole, action) = (node.syntax(), node.syntax().action());
+    let parts = [(whole, false), (action, true)].into_iter().take(if std::ptr::eq(whole, action) { 1 } else { 2 });
+    for (statement, in_action) in parts {
+        let survey = Survey::new(node, statement);
+        if survey.need < least || is_out_of_reach(node) {
+            continue;
+        }
+        match lower(cx, node, statement, in_action, &survey).and_then(|fix| cx.propose(node, fix)) {
+            Ok(()) => break,
+            Err(why) if survey.need == Need::Unoptimised => cx.remark(node, Status::Declined, why),
+            Err(why) => report(cx, node, survey.need, &survey.culprit, &format!("it was not rewritten, as {}", why.0)),
+        }
+    }
+    Ok(())
+}
+
+fn lower<'a>(cx: &Context, node: Node<'a>, statement: &'a Stmt, in_action: bool, survey: &Survey) -> Proof<Fix> {
+    if node.opens(Construct::Where) || node.opens(Construct::Forall) {
+        node.require_understood(node.id..node.last().id + 1)?;
+    }
+    let mut code = Code::new(cx, node);
+    let rest = code.statement(statement)?;
+    require!(!code.is_empty(), "no part of it can become a loop");
+    // One statement in one thread does not exhaust the heap, but its temporary could overflow the stack.
+    let runs_once = node.parent() == node.enclosing_regions().last().and_then(|kernel| kernel.node.parent())
+        && node
+            .enclosing_regions()
+            .all(|region| matches!(region.directive.leaves[..], [Leaf::Target | Leaf::TargetData]));
+    let is_curable = survey.need >= Need::MaybeRuntime || (survey.need == Need::Heap && !runs_once);
+    require!(is_curable || !code.needs_dynamic_stack, "it needs a temporary of run-time size");
+    let stack = if code.needs_dynamic_stack { ", with a temporary of run-time size on the stack" } else { "" };
+    place(&code, rest, in_action, format!("lowered {}{stack}", survey.culprit))
+}
+
+impl<'a> Code<'a> {
+    fn statement(&mut self, statement: &'a Stmt) -> Proof<Rest> {
+        let parts = match statement {
+            Stmt::Assignment { target, value } => {
+                let designator = self.at.designator(target)?;
+                if designator.rank(self.at)? > 0
+                    || designator.whole().is_some_and(|own| own.has(Attributes::ALLOCATABLE))
+                {
+                    return self.assignment(target, value).map(|()| Rest::Nothing);
+                }
+                if let Some(definition) = designator.last().entity.derived_type()?.filter(|&own| is_compound(own))
+                    && self.at.require_intrinsic_assignment().is_ok()
+                {
+                    return self.assign_components(target, value, definition).map(|()| Rest::Nothing);
+                }
+                vec![target, value]
+            }
+            Stmt::Where { .. } => return self.where_statement(statement).map(|()| Rest::Nothing),
+            Stmt::Forall { header, action } => {
+                let action = action.as_ref().map(|action| (&action.syntax, &action.text));
+                return self.forall(header, action).map(|()| Rest::Nothing);
+            }
+            Stmt::Call { callee: name, arguments } => {
+                let callee = self.at.callee(name, &[]).unwrap_or(Callee::Unknown);
+                let (replacements, following) = self.arguments(name, arguments, &callee)?;
+                return Ok(Rest::Statement(replacements, following));
+            }
+            Stmt::Association(pairs) => pairs.iter().map(|(_, selector)| selector).collect(),
+            _ => header_parts(statement),
+        };
+        let replacements = parts.into_iter().map(|part| {
+            let is_selector = matches!(statement, Stmt::Association(_)) && is_array_value(self.at, part);
+            Ok((part.text.span(), if is_selector { self.copy_of(part)?.0 } else { self.scalar(part)? }))
+        });
+        Ok(Rest::Statement(replacements.collect::<Proof<_>>()?, Vec::new()))
+    }
+}

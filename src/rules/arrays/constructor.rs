@@ -1,0 +1,142 @@
+//! Array constructors, as assignments to their elements.
+
+use super::code::Code;
+use super::operand::Operand;
+use super::section::trip_count;
+use super::transform::offset;
+use crate::sema::{Bound, Node, Proof, Type, reason, require};
+use crate::source::words::mentions;
+use crate::syntax::{Counter, Expr, ExprKind};
+
+impl<'a> Code<'a> {
+    /// Builds an array constructor in a temporary, and gives its name.
+    pub fn constructor(&mut self, expr: &'a Expr) -> Proof<(String, Operand<'a>)> {
+        let items: Vec<_> = expr.children().into_iter().map(|item| self.item(item)).collect::<Proof<_>>()?;
+        let temporary = self.temporary(&self.type_of(expr)?, &[length(&items)])?;
+        self.fill(&temporary.1, &items, 0.into())?;
+        Ok(temporary)
+    }
+
+    /// A single implied DO over a scalar needs no temporary: each element is computed where it is used.
+    pub fn constructor_operand(&mut self, expr: &'a Expr) -> Proof<Operand<'a>> {
+        let Some((sequence, value)) = single_loop(self.at, expr).filter(|_| !self.reads_written(expr)) else {
+            return Ok(self.constructor(expr)?.1);
+        };
+        let (own, item) = (self.type_of(expr)?, self.item(sequence)?);
+        let shape = vec![length(std::slice::from_ref(&item))];
+        let Item::Loop { counter, first, step, .. } = item else { return Err(reason!("`{expr}` is not a loop")) };
+        Ok(Operand::new(shape, move |code, positions| {
+            let index = code.keep_integer(&(positions[0].times(&step) + &first).to_string())?;
+            code.scope(|code| {
+                code.declare_index(counter)?;
+                code.line(format!("{} = {index}", counter.index));
+                let value = code.scalar(value)?;
+                code.keep("x", &own, &value)
+            })
+        }))
+    }
+
+    /// Builds an array constructor in an array that it does not read.
+    pub fn construct_in(&mut self, target: &Operand<'a>, items: &'a [Expr]) -> Proof<()> {
+        let items: Vec<_> = items.iter().map(|item| self.item(item)).collect::<Proof<_>>()?;
+        self.fill(target, &items, 0.into())
+    }
+
+    /// A temporary array of scalars.
+    pub fn vector(&mut self, own: &Type<'a>, items: Vec<String>) -> Proof<Operand<'a>> {
+        let items: Vec<_> = items.into_iter().map(|item| Item::Value(Operand::scalar(item))).collect();
+        let (_, temporary) = self.temporary(own, &[length(&items)])?;
+        self.fill(&temporary, &items, 0.into())?;
+        Ok(temporary)
+    }
+
+    fn item(&mut self, item: &'a Expr) -> Proof<Item<'a>> {
+        let ExprKind::ImpliedDo(items, counter) = &item.kind else {
+            return Ok(if self.at.is_scalar(item)? { Item::Scalar(item) } else { Item::Value(self.operand(item)?) });
+        };
+        let index = counter.index.text.lower();
+        let is_own = |bound: &Expr| mentions(bound.text.lower(), index);
+        require!(!counter.bounds().any(is_own), "the bounds of `{index}` use another variable of that name");
+        let (first, last) = (self.bound(&counter.first)?, self.bound(&counter.last)?);
+        let step = counter.step.as_ref().map_or(Ok(1.into()), |step| self.bound(step))?;
+        let mut trial = self.clone();
+        let each = length(&items.iter().map(|item| trial.item(item)).collect::<Proof<Vec<_>>>()?);
+        let is_uniform =
+            each.value().is_some() || (!each.form.mentions(index) && trial.lines.len() == self.lines.len());
+        require!(is_uniform, "the iterations of `{item}` may give different numbers of items");
+        Ok(Item::Loop { items, counter, first, last, step, each })
+    }
+
+    fn fill(&mut self, target: &Operand<'a>, items: &[Item<'a>], mut done: Bound) -> Proof<()> {
+        for item in items {
+            match item {
+                Item::Scalar(value) => {
+                    let (value, element) = (self.scalar(value)?, target.at(self, std::slice::from_ref(&done))?);
+                    self.line(format!("{element} = {value}"));
+                }
+                Item::Value(value) => {
+                    let (target, shape, start) = (target.clone(), value.shape.clone(), done.clone());
+                    let part = Operand::new(shape.clone(), move |code, positions| {
+                        target.at(code, &[offset(&shape, positions) + &start])
+                    });
+                    self.copy(&part, value)?;
+                }
+                Item::Loop { items, counter, first, last, step, each } => self.scope(|code| {
+                    let index = counter.index.text.lower();
+                    let element = target.at(&mut code.clone(), std::slice::from_ref(&done))?.to_ascii_lowercase();
+                    require!(!mentions(&element, index), "the implied DO hides the `{index}` in `{element}`");
+                    code.declare_index(counter)?;
+                    let by = if step.number() == Some(1) { String::new() } else { format!(", {step}") };
+                    code.open(format!("do {} = {first}, {last}{by}", counter.index), "end do");
+                    let earlier = (Bound::term(index.to_owned(), None) - first).over(step);
+                    let items: Vec<_> = items.iter().map(|item| code.item(item)).collect::<Proof<_>>()?;
+                    code.fill(target, &items, earlier.times(each) + &done)
+                })?,
+            }
+            done = done + &length(std::slice::from_ref(item));
+        }
+        Ok(())
+    }
+
+    /// Gives the index of an implied DO or a FORALL a variable of its own, until the current scope ends.
+    pub fn declare_index(&mut self, counter: &Counter) -> Proof<()> {
+        let (index, type_text) = (&counter.index, self.type_of(&counter.index)?.declaration(self.at)?);
+        require!(
+            !mentions(&type_text.to_ascii_lowercase(), index.text.lower()),
+            "the kind of `{index}` is hidden here"
+        );
+        self.open(format!("block\n{type_text} :: {index}"), "end block");
+        Ok(())
+    }
+}
+
+/// For a constructor that is one implied DO over one scalar without side effects: that loop, and the scalar.
+pub fn single_loop<'e>(at: Node, constructor: &'e Expr) -> Option<(&'e Expr, &'e Expr)> {
+    let [sequence @ Expr { kind: ExprKind::ImpliedDo(items, _), .. }] = constructor.children()[..] else { return None };
+    let [value] = &items[..] else { return None };
+    let is_pure = !at.effects_of(value).calls.iter().any(|call| call.callee.may_have_side_effects());
+    (is_pure && at.is_scalar(value) == Ok(true)).then_some((sequence, value))
+}
+
+enum Item<'a> {
+    Scalar(&'a Expr),
+    Value(Operand<'a>),
+    /// `each` is the number of elements that one iteration gives.
+    Loop {
+        items: &'a [Expr],
+        counter: &'a Counter,
+        first: Bound,
+        last: Bound,
+        step: Bound,
+        each: Bound,
+    },
+}
+
+fn length(items: &[Item]) -> Bound {
+    let lengths = items.iter().map(|item| match item {
+        Item::Scalar(_) => 1.into(),
+        Item::Value(value) => value.shape.iter().fold(Bound::from(1), |size, extent| size.times(&extent.count())),
+        Item::Loop { first, last, step, each, .. } => trip_count(first, last.clone(), step).count().times(each),
+    });
+    lengths.fold(Bound::default(), |sum, length| sum + &length)
+}

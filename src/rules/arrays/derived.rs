@@ -1,0 +1,76 @@
+//! Structure constructors and assignments of derived types, component by component.
+
+use super::code::Code;
+use crate::sema::{Attributes, Entity, Node, Place, Proof, reason, require};
+use crate::syntax::{Category, Expr, Head, argument};
+
+/// Whether flang calls the runtime to assign a scalar of this type, where it would otherwise copy the bytes.
+pub fn is_compound(definition: Node) -> bool {
+    let is_deep = |component: &Entity| {
+        component.has(Attributes::ALLOCATABLE)
+            || (!component.has(Attributes::POINTER) && component.category() == Ok(Category::Derived))
+    };
+    matches!(definition.parent_type(), Ok(Some(_)))
+        || definition.own_components().is_ok_and(|all| all.iter().any(is_deep))
+}
+
+impl<'a> Code<'a> {
+    /// For a scalar of a compound type. Components that are arrays or compound wait for the next round.
+    pub fn assign_components(&mut self, target: &'a Expr, value: &'a Expr, definition: Node<'a>) -> Proof<()> {
+        let designator = self.add_target(target)?;
+        let is_indirect = Place::new(self.at, &designator, self.spelling).is_through_pointer();
+        let mut target = self.section(target)?.element(self, &[])?.0;
+        // Assigning a pointer component may change what either side names.
+        let moves = definition.type_lifecycle()?.pointers;
+        if moves && is_indirect {
+            target = self.associate(&target);
+        }
+        let source = match self.at.designator(value) {
+            Ok(_) if !moves => self.section(value)?.element(self, &[])?.0,
+            _ => self.scalar(value).map(|text| self.associate(&text))?,
+        };
+        for component in components(definition)? {
+            require!(is_accessible(self.at, &component), "the component `{}` is private", component.name);
+            self.assign_component(&target, &component, &format!("{source}%{}", component.name));
+        }
+        Ok(())
+    }
+
+    fn assign_component(&mut self, target: &str, component: &Entity, value: &str) {
+        let operator = if component.has(Attributes::POINTER) { "=>" } else { "=" };
+        self.line(format!("{target}%{} {operator} {value}", component.name));
+    }
+
+    /// Builds a structure constructor in a temporary, whose default values serve for absent components.
+    pub fn structure(&mut self, expr: &'a Expr, arguments: &'a [Expr]) -> Proof<String> {
+        let own = self.type_of(expr)?;
+        let definition = own.definition.ok_or_else(|| reason!("`{expr}` is not a constructor"))?;
+        definition.require_plain_values()?;
+        let name = self.variable("s", &own)?;
+        let mut assigned = 0;
+        for (position, component) in components(definition)?.iter().enumerate() {
+            let Some(value) = argument(arguments, position, component.name.lower()) else { continue };
+            component.derived_type()?.map(|_| self.at.require_intrinsic_assignment()).transpose()?;
+            self.assign_component(&name, component, value.text.spelled());
+            assigned += 1;
+        }
+        require!(assigned == arguments.len(), "`{expr}` gives a parent component");
+        Ok(name)
+    }
+}
+
+/// Inherited ones come first.
+fn components(definition: Node) -> Proof<Vec<Entity>> {
+    let mut types = vec![definition];
+    while let Some(parent) = types[types.len() - 1].parent_type()?.filter(|parent| !types.contains(parent)) {
+        types.push(parent);
+    }
+    Ok(types.into_iter().rev().map(Node::own_components).collect::<Proof<Vec<_>>>()?.concat())
+}
+
+fn is_accessible(at: Node, component: &Entity) -> bool {
+    let mut statements = component.scope.children().take_while(|statement| statement.head() != Head::Contains);
+    let is_private = component.has(Attributes::PRIVATE)
+        || (!component.has(Attributes::PUBLIC) && statements.any(|statement| statement.text().lower() == "private"));
+    !is_private || at.ancestors().any(|outer| outer == component.scope.unit())
+}
