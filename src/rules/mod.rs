@@ -20,6 +20,7 @@ use crate::{Profile, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
+    &sharing::private_size::RULE,
     &arrays::array_syntax::RULE,
     &arrays::real_modulo::RULE,
     &arrays::runtime_call::RULE,
@@ -33,7 +34,6 @@ pub static ALL: &[&Rule] = &[
     &constructs::stop::RULE,
     &constructs::constant_index::RULE,
     &constructs::update_component::RULE,
-    &sharing::private_size::RULE,
     &sharing::target_private::RULE,
     &sharing::shared_local::RULE,
     &sharing::firstprivate::RULE,

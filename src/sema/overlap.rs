@@ -124,7 +124,7 @@ impl<'a> Place<'a> {
     }
 
     /// For a place that a nest writes, at most once for each element. `loops` are the nest's indices, and `inner`
-    /// those of further loops around the read.
+    /// the other variables that change in it.
     pub fn dependence(&self, read: &Self, loops: &[String], inner: &[String]) -> Dependence {
         if self.variable() != read.variable() {
             let (write, read) = (self.resolved(), read.resolved());

@@ -1,18 +1,14 @@
 //! Array arguments that flang would copy to the heap: expressions, and sections for a dummy that must be contiguous.
 
 use std::ops::Range;
-use std::rc::Rc;
-
-use indoc::formatdoc;
-use itertools::Itertools;
 
 use super::code::{Code, constant_size};
 use super::operand::{Operand, is_optional};
-use super::section::Section;
+use super::reach::may_reach;
 use crate::edit::spliced;
 use crate::omp::Leaf;
-use crate::sema::{Attributes, Bound, Callee, Entity, Lookup, Node, Place, Proof, Spelling, Type, reason, require};
-use crate::syntax::{Category, Expr, ExprKind, Stmt};
+use crate::sema::{Attributes, Callee, Entity, Lookup, Node, Place, Proof, require};
+use crate::syntax::{Expr, ExprKind};
 
 /// Why an argument cannot be passed where it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -131,12 +127,14 @@ impl<'a> Code<'a> {
             source.shape = vec![declared.clone()];
         }
         let is_unshared = is_read_only || all(|dummy| dummy.has(Attributes::OUT) && !dummy.has(Attributes::IN));
-        let can_copy =
-            is_unshared || (!candidates.is_empty() && candidates.iter().all(|&each| works_alone(self.at, each)));
+        let is_sole_user = |each: Node| works_alone(each) && (each.has_prefix("pure") || !may_reach(each, &place));
+        let can_copy = is_unshared || (!candidates.is_empty() && candidates.iter().copied().all(is_sole_user));
         let (name, copy, needs_copy) =
             match section.is_strided() || (can_copy && constant_size(&source.shape).is_some_and(|size| size <= 64)) {
                 true => self.store(&own, &source).map(|(name, copy)| (name, copy, None))?,
-                false => self.view(expr, &section, &place, &own).map(|(name, copy, test)| (name, copy, Some(test)))?,
+                false => self
+                    .view(expr, &section, &source.shape, &place)
+                    .map(|(name, copy, test)| (name, copy, Some(test)))?,
             };
         if !is_read_only {
             let needs_copy = needs_copy.map(Operand::scalar);
@@ -145,87 +143,13 @@ impl<'a> Code<'a> {
         }
         Ok(name)
     }
-
-    /// A pointer to the section itself if its elements turn out to be adjacent, and else to a copy. Gives the
-    /// pointer, the copy, and the variable that says whether the copy is used.
-    fn view(
-        &mut self,
-        expr: &Expr,
-        section: &Rc<Section<'a>>,
-        place: &Place<'a>,
-        own: &Type<'a>,
-    ) -> Proof<(String, Operand<'a>, String)> {
-        let advice = || {
-            reason!(
-                "`{expr}` may not be contiguous: declare `{}` `contiguous`, or give the dummy an assumed shape",
-                section.entity().name
-            )
-        };
-        let unit = self.at.unit();
-        let is_pure = ["pure", "elemental"]
-            .iter()
-            .any(|prefix| unit.has_prefix(prefix) || unit.host().is_some_and(|host| host.has_prefix(prefix)))
-            || self.at.ancestors().any(|outer| matches!(outer.syntax(), Stmt::DoConcurrent(_)));
-        let is_target = place.can_be_pointed_to();
-        if is_pure || own.definition.is_some() || !(is_target || self.spelling == Spelling::NamesOrValues) {
-            return Err(advice());
-        }
-        let (type_text, shape) = (own.declaration(self.at)?, &section.shape);
-        let (first, spans) = section.addresses(self)?;
-        let mut stride = Bound::term(format!("(storage_size({expr})/8)"), None);
-        let gaps = spans.iter().zip(shape).map(|(span, extent)| {
-            let gap = format!("{span} /= {}", (extent.clone() + -1).times(&stride));
-            stride = stride.times(extent);
-            gap
-        });
-        let gaps = gaps.collect_vec().join(" .or. ");
-        let needs_copy = self.keep("gaps", &Type::new(Category::Logical), &gaps)?;
-        let rows = self.keep_integer("0")?;
-        self.line(format!("if ({needs_copy}) {rows} = {}", shape[0]));
-        let copy = self.array(format!("{type_text}, target"), &[&[rows], &shape[1..]].concat())?;
-        let pointer = self.name("p");
-        self.declare(
-            format!("{type_text}, pointer, contiguous"),
-            format!("{pointer}({})", vec![":"; shape.len()].join(", ")),
-        );
-        self.line(format!("if ({needs_copy}) then\n{pointer} => {copy}"));
-        let copy = Operand::named(copy, shape.clone());
-        self.copy(&copy, &section.operand())?;
-        self.line("else");
-        let [c_ptr, c_loc, c_f_pointer, address, bits, extents] =
-            ["ptr", "loc", "point", "address", "bits", "shape"].map(|stem| self.name(stem));
-        let sizes = shape
-            .iter()
-            .enumerate()
-            .map(|(at, extent)| format!("{extents}({}) = {}", at + 1, extent.count()))
-            .join("\n");
-        // `c_loc` takes only a target, and `transfer` calls the runtime, so the address is stored as an integer.
-        let aim = match is_target {
-            true => format!("{address} = {c_loc}({})", section.element(self, &vec![0.into(); shape.len()])?.0),
-            false => format!("call {c_f_pointer}({c_loc}({address}), {bits})\n{bits} = {first}"),
-        };
-        self.line(formatdoc! {"
-            block
-            use, intrinsic :: iso_c_binding, only: {c_ptr} => c_ptr, {c_loc} => c_loc, {c_f_pointer} => c_f_pointer
-            type({c_ptr}), target :: {address}
-            {punned}integer(8) :: {extents}({rank})
-            {sizes}
-            {aim}
-            call {c_f_pointer}({address}, {pointer}, {extents})
-            end block
-            end if",
-            rank = shape.len(),
-            punned = if is_target { String::new() } else { format!("integer(8), pointer :: {bits}\n") },
-        });
-        Ok((pointer, copy, needs_copy))
-    }
 }
 
 /// Whether a procedure cannot be sharing its argument with other threads through atomics or barriers.
-fn works_alone(at: Node, procedure: Node) -> bool {
+fn works_alone(procedure: Node) -> bool {
     let is_plain = |statement: Node| {
         statement.region().is_none_or(|region| region.has(Leaf::DeclareTarget))
             && !statement.effects().calls.iter().any(|call| call.callee.may_have_side_effects())
     };
-    procedure.has_prefix("pure") || (super::reach::has_body(at, procedure) && procedure.inside().all(is_plain))
+    procedure.has_prefix("pure") || (procedure.has_body() && procedure.inside().all(is_plain))
 }

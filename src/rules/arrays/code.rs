@@ -12,7 +12,7 @@ use crate::source::words::word_spans;
 use crate::syntax::{Category, Expr};
 
 /// Half of the 16 KiB that the runtime gives to a thread's stack, in double precision.
-const MAX_TEMPORARY_ELEMENTS: i64 = 1024;
+pub const MAX_TEMPORARY_ELEMENTS: i64 = 1024;
 
 /// The intrinsics that new code may call.
 const INTRINSICS: [&str; 17] = [
@@ -48,8 +48,8 @@ pub struct Code<'a> {
     pub lines: Vec<String>,
     /// The ends of the constructs that hold temporaries.
     ends: Vec<&'static str>,
-    /// The indices of all loops so far.
-    indices: Vec<String>,
+    /// The loop indices and scalar temporaries so far, in order.
+    scalars: Vec<String>,
     /// What the statement assigns to. Whatever reads it must be evaluated in time.
     pub written: Vec<Place<'a>>,
     pub reads: Vec<Read<'a>>,
@@ -109,7 +109,7 @@ impl<'a> Code<'a> {
             declarations: Vec::new(),
             lines: Vec::new(),
             ends: Vec::new(),
-            indices: Vec::new(),
+            scalars: Vec::new(),
             written: Vec::new(),
             reads: Vec::new(),
             subscripts_may_change: false,
@@ -137,6 +137,7 @@ impl<'a> Code<'a> {
     pub fn variable(&mut self, stem: &str, own: &Type<'a>) -> Proof<String> {
         let name = self.name(stem);
         self.declare(own.declaration(self.at)?, name.clone());
+        self.scalars.push(name.clone());
         Ok(name)
     }
 
@@ -211,7 +212,7 @@ impl<'a> Code<'a> {
         let is_short = [&first, &last].iter().all(|end| end.value().is_some_and(|end| end.abs() < 1 << 30));
         let index = self.name("i");
         self.declare(if is_short { "integer" } else { "integer(8)" }.into(), index.clone());
-        self.indices.push(index.clone());
+        self.scalars.push(index.clone());
         Loop { index, first, last }
     }
 
@@ -235,8 +236,10 @@ impl<'a> Code<'a> {
 
     pub fn dependence(&self, write: &Place<'a>, read: &Read<'a>, loops: &[Loop]) -> Dependence {
         let loops: Vec<_> = loops.iter().map(|each| each.index.clone()).collect();
+        // Whatever is newer than the loops is set inside them.
+        let older = self.scalars.iter().take_while(|name| !loops.contains(name)).count();
         match read {
-            Read::Element(place, _) => write.dependence(place, &loops, &self.indices),
+            Read::Element(place, _) => write.dependence(place, &loops, &self.scalars[older..]),
             Read::Anything => Dependence::Tangled,
         }
     }

@@ -91,7 +91,7 @@ impl<'a> Code<'a> {
         for read in reads {
             let effects = self.at.effects_of(read);
             let reaches = |callee: &Callee| match callee {
-                Callee::Procedures(all) => all.iter().any(|&each: &Node| may_reach(self.at, each, &write)),
+                Callee::Procedures(all) => all.iter().any(|&each: &Node| may_reach(each, &write)),
                 _ => callee.is_procedure(),
             };
             let has_own_indices = has_implied_do(read) && may_read(self.at, read, &write.without_subscripts());

@@ -21,3 +21,4 @@ pub mod runtime_call;
 mod scalar;
 mod section;
 mod transform;
+mod view;

@@ -114,8 +114,7 @@ impl<'a> Code<'a> {
             }
         }
         let call = self.elementwise(expr, arguments.iter().map(Expr::value).collect())?;
-        let reads_written =
-            self.written.iter().any(|place| candidates.iter().any(|&each| may_reach(self.at, each, place)));
+        let reads_written = self.written.iter().any(|place| candidates.iter().any(|&each| may_reach(each, place)));
         Ok(Operand::new(call.shape.clone(), move |code, positions| {
             code.reads.extend(reads_written.then_some(Read::Anything));
             call.at(code, positions)

@@ -63,11 +63,12 @@ pub fn place(code: &Code, rest: Rest, in_action: bool, message: String) -> Proof
         Rest::Nothing => String::new(),
     };
     require!(atomic.is_none(), "the statement is atomic");
-    let mut text = format!("{before}{statement}{after}");
-    if let (true, Stmt::If { condition, .. }) = (in_action, node.syntax()) {
-        text = format!("if ({condition}) then\n{text}end if");
+    let text = format!("{before}{statement}{after}");
+    if in_action {
+        fix.replace_action(node, text)?;
+    } else {
+        fix.replace(node, text);
     }
-    fix.replace(node, text);
     for inner in node.inside() {
         let is_alike = inner.class == Class::Code && inner.arm == node.arm && inner.needs_openmp == node.needs_openmp;
         require!(is_alike && inner.label.is_none(), "a directive, a conditional or a label stands in the construct");

@@ -37,19 +37,13 @@ pub fn may_read(at: Node, expr: &Expr, place: &Place) -> bool {
             at.macro_named(access.name).is_none() && !matches!(at.lookup(access.name.lower()), Lookup::Library(_))
         }
     }) || effects.calls.iter().any(|call| match &call.callee {
-        Callee::Procedures(candidates) => candidates.iter().any(|&each| may_reach(at, each, place)),
+        Callee::Procedures(candidates) => candidates.iter().any(|&each| may_reach(each, place)),
         callee => callee.is_procedure(),
     })
 }
 
-/// Whether the statements of a procedure that `at` calls are at hand.
-pub fn has_body(at: Node, procedure: Node) -> bool {
-    std::ptr::eq(at.file, procedure.file)
-        && !procedure.parent().is_some_and(|parent| parent.opens(Construct::Interface))
-}
-
 /// Whether a procedure may read a place other than through the elements that it is given.
-pub fn may_reach(at: Node, procedure: Node, place: &Place) -> bool {
+pub fn may_reach(procedure: Node, place: &Place) -> bool {
     let is_closed = |statement: Node| {
         let effects = statement.effects();
         let is_own = |access: &Access| {
@@ -62,7 +56,7 @@ pub fn may_reach(at: Node, procedure: Node, place: &Place) -> bool {
             && effects.calls.iter().all(|call| !call.callee.is_procedure())
             && effects.accesses.iter().all(is_own)
     };
-    place.is_visible_to(procedure) && !(has_body(at, procedure) && procedure.inside().all(is_closed))
+    place.is_visible_to(procedure) && !(procedure.has_body() && procedure.inside().all(is_closed))
 }
 
 /// Whether assigning to a whole allocatable may allocate it. OpenMP forbids that for a variable that a kernel

@@ -1,7 +1,22 @@
 ! test: build run needed gfortran
 module callees
   implicit none
+  type field
+    real, pointer :: values(:) => null()
+    integer :: mark = 0
+  end type
 contains
+  subroutine number(fields, n)
+    !$omp declare target
+    integer :: n
+    type(field) :: fields(n)
+    fields(n)%mark = n
+  end subroutine
+  subroutine number_last(fields)
+    !$omp declare target
+    type(field) :: fields(:)
+    call number(fields, size(fields))
+  end subroutine
   pure function cross(a, b)
     !$omp declare target
     real, intent(in) :: a(3), b(3)
@@ -34,14 +49,18 @@ program arguments
   use callees
   implicit none
   real :: m(3, 3), r(3)
+  type(field) :: fields(3)
   integer :: row, counts(2)
   m = reshape([1, 0, 5, 0, 1, 5, 0, 0, 5], [3, 3])
   counts = 0
   row = 1
-  !$omp target map(tofrom: m, r, row)
+  !$omp target map(tofrom: m, r, row, fields)
   r = 1 + cross(m(1, :), 2*m(2, :))
   call double_and_move(m(row, :), row)
+  call number_last(fields(1:3:2))
+  call number_last(fields(1:1))
   !$omp end target
   call histogram(counts, 1000)
+  if (any(fields%mark /= [1, 0, 2])) error stop
   if (all(r == [1, 1, 3]) .and. all(m(:, 1) == [2, 0, 5]) .and. all(counts == 500)) print '(a)', 'PASS'
 end program

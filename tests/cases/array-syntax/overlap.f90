@@ -12,7 +12,7 @@ contains
   subroutine work(a, n, k)
     !$omp declare target
     integer :: n, k
-    integer, target :: a(n, 10)
+    integer, target :: a(n, 11)
     integer, pointer :: p(:), q(:)
     integer :: v(4)
     a(2:n, 1) = a(1:n - 1, 1)
@@ -34,13 +34,14 @@ contains
     common_values = a(1:4, 10)
     common_values = plus_first(common_values)
     a(1:4, 10) = common_values
+    a(:, 11:11) = eoshift(a(:, 11:11), -count(a(1:k, 1:1) > 0, 1))
   end subroutine
 end module
 program overlap
   use shifts
   implicit none
   integer, parameter :: n = 7
-  integer :: a(n, 10), b(n, 10), i
+  integer :: a(n, 11), b(n, 11), i
   a = reshape([(i, i=1, size(a))], shape(a))
   b = a
   !$omp target map(tofrom: a)
@@ -55,5 +56,6 @@ program overlap
   b(:, 8) = b(:, 8)*b(1, 8) - sum(b(:, 8))
   b(2:5, 9) = b(1:4, 9)
   b(1:4, 10) = b(1:4, 10) + b(1, 10)
+  b(:, 11) = eoshift(b(:, 11), -2)
   if (all(a == b)) print '(a)', 'PASS'
 end program
