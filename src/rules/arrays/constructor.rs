@@ -1,8 +1,9 @@
 //! Array constructors, as assignments to their elements.
 
+use super::assign::Order;
 use super::code::Code;
 use super::operand::Operand;
-use super::section::trip_count;
+use super::range::Range;
 use super::transform::offset;
 use crate::sema::{Bound, Node, Proof, Type, reason, require};
 use crate::source::words::mentions;
@@ -24,7 +25,8 @@ impl<'a> Code<'a> {
         };
         let (own, item) = (self.type_of(expr)?, self.item(sequence)?);
         let shape = vec![length(std::slice::from_ref(&item))];
-        let Item::Loop { counter, first, step, .. } = item else { return Err(reason!("`{expr}` is not a loop")) };
+        let Item::Loop(implied) = item else { return Err(reason!("`{expr}` is not a loop")) };
+        let ImpliedDo { counter, range: Range { first, step, .. }, .. } = *implied;
         Ok(Operand::new(shape, move |code, positions| {
             let index = code.keep_integer(&(positions[0].times(&step) + &first).to_string())?;
             code.scope(|code| {
@@ -57,14 +59,13 @@ impl<'a> Code<'a> {
         let index = counter.index.text.lower();
         let is_own = |bound: &Expr| mentions(bound.text.lower(), index);
         require!(!counter.bounds().any(is_own), "the bounds of `{index}` use another variable of that name");
-        let (first, last) = (self.bound(&counter.first)?, self.bound(&counter.last)?);
-        let step = counter.step.as_ref().map_or(Ok(1.into()), |step| self.bound(step))?;
+        let range = self.range(counter)?;
         let mut trial = self.clone();
         let each = length(&items.iter().map(|item| trial.item(item)).collect::<Proof<Vec<_>>>()?);
         let is_uniform =
             each.value().is_some() || (!each.form.mentions(index) && trial.lines.len() == self.lines.len());
         require!(is_uniform, "the iterations of `{item}` may give different numbers of items");
-        Ok(Item::Loop { items, counter, first, last, step, each })
+        Ok(Item::Loop(Box::new(ImpliedDo { items, counter, range, each })))
     }
 
     fn fill(&mut self, target: &Operand<'a>, items: &[Item<'a>], mut done: Bound) -> Proof<()> {
@@ -81,31 +82,19 @@ impl<'a> Code<'a> {
                     });
                     self.copy(&part, value)?;
                 }
-                Item::Loop { items, counter, first, last, step, each } => self.scope(|code| {
+                Item::Loop(implied) => self.scope(|code| {
+                    let ImpliedDo { items, counter, range, each } = &**implied;
                     let index = counter.index.text.lower();
                     let element = target.at(&mut code.clone(), std::slice::from_ref(&done))?.to_ascii_lowercase();
                     require!(!mentions(&element, index), "the implied DO hides the `{index}` in `{element}`");
                     code.declare_index(counter)?;
-                    let by = if step.number() == Some(1) { String::new() } else { format!(", {step}") };
-                    code.open(format!("do {} = {first}, {last}{by}", counter.index), "end do");
-                    let earlier = (Bound::term(index.to_owned(), None) - first).over(step);
+                    code.open(range.header(&Order::Forward), "end do");
                     let items: Vec<_> = items.iter().map(|item| code.item(item)).collect::<Proof<_>>()?;
-                    code.fill(target, &items, earlier.times(each) + &done)
+                    code.fill(target, &items, range.position().times(each) + &done)
                 })?,
             }
             done = done + &length(std::slice::from_ref(item));
         }
-        Ok(())
-    }
-
-    /// Gives the index of an implied DO or a FORALL a variable of its own, until the current scope ends.
-    pub fn declare_index(&mut self, counter: &Counter) -> Proof<()> {
-        let (index, type_text) = (&counter.index, self.type_of(&counter.index)?.declaration(self.at)?);
-        require!(
-            !mentions(&type_text.to_ascii_lowercase(), index.text.lower()),
-            "the kind of `{index}` is hidden here"
-        );
-        self.open(format!("block\n{type_text} :: {index}"), "end block");
         Ok(())
     }
 }
@@ -121,22 +110,22 @@ pub fn single_loop<'e>(at: Node, constructor: &'e Expr) -> Option<(&'e Expr, &'e
 enum Item<'a> {
     Scalar(&'a Expr),
     Value(Operand<'a>),
-    /// `each` is the number of elements that one iteration gives.
-    Loop {
-        items: &'a [Expr],
-        counter: &'a Counter,
-        first: Bound,
-        last: Bound,
-        step: Bound,
-        each: Bound,
-    },
+    Loop(Box<ImpliedDo<'a>>),
+}
+
+struct ImpliedDo<'a> {
+    items: &'a [Expr],
+    counter: &'a Counter,
+    range: Range,
+    /// The number of elements that one iteration gives.
+    each: Bound,
 }
 
 fn length(items: &[Item]) -> Bound {
     let lengths = items.iter().map(|item| match item {
         Item::Scalar(_) => 1.into(),
         Item::Value(value) => value.shape.iter().fold(Bound::from(1), |size, extent| size.times(&extent.count())),
-        Item::Loop { first, last, step, each, .. } => trip_count(first, last.clone(), step).count().times(each),
+        Item::Loop(implied) => implied.range.extent().count().times(&implied.each),
     });
     lengths.fold(Bound::default(), |sum, length| sum + &length)
 }

@@ -4,29 +4,11 @@ use itertools::Itertools;
 
 use super::assign::Order;
 use super::code::Code;
+use super::range::Range;
 use super::reach::{has_implied_do, may_reach, may_read};
-use super::section::{subscripted, trip_count};
+use super::section::subscripted;
 use crate::sema::{Bound, Callee, Dependence, Mode, Node, Place, Proof, Type, reason, require};
 use crate::syntax::{Category, Concurrent, Expr, Fragment, Head, Stmt};
-
-/// An index with the values that it takes.
-struct Range {
-    index: String,
-    first: Bound,
-    last: Bound,
-    step: Bound,
-}
-
-impl Range {
-    fn header(&self, order: &Order) -> String {
-        let Self { index, first, last, step } = self;
-        match (order, step.number()) {
-            (Order::Backward, _) => format!("do {index} = {last}, {first}, -1"),
-            (_, Some(1)) => format!("do {index} = {first}, {last}"),
-            _ => format!("do {index} = {first}, {last}, {step}"),
-        }
-    }
-}
 
 impl<'a> Code<'a> {
     pub fn forall(&mut self, header: &'a Concurrent, action: Option<(&'a Stmt, &'a Fragment)>) -> Proof<()> {
@@ -40,12 +22,7 @@ impl<'a> Code<'a> {
         assignments.iter().try_for_each(|(target, ..)| self.add_target(target).map(drop))?;
         // Subscripts that hold the indices say nothing about what the header reads.
         self.written = self.written.iter().map(Place::without_subscripts).collect();
-        let mut ranges = Vec::new();
-        for counter in &header.counters {
-            let step = counter.step.as_ref().map_or(Ok(1.into()), |step| self.bound(step))?;
-            let (first, last) = (self.bound(&counter.first)?, self.bound(&counter.last)?);
-            ranges.push(Range { index: counter.index.text.lower().to_owned(), first, last, step });
-        }
+        let ranges: Vec<_> = header.counters.iter().map(|counter| self.range(counter)).collect::<Proof<_>>()?;
         header.counters.iter().try_for_each(|counter| self.declare_index(counter))?;
         let mut mask = header.mask.as_ref().map(Expr::to_string);
         let mut unsettled = header.mask.as_ref().filter(|mask| self.reads_written(mask));
@@ -128,10 +105,8 @@ impl<'a> Code<'a> {
 
     /// Stores a scalar for every iteration, and gives the element that belongs to the current one.
     fn kept_for_each(&mut self, ranges: &[Range], mask: Option<&str>, own: &Type<'a>, value: &Expr) -> Proof<String> {
-        let shape = ranges.iter().map(|range| trip_count(&range.first, range.last.clone(), &range.step)).collect_vec();
-        let (name, _) = self.temporary(own, &shape)?;
-        let subscript = |range: &Range| (Bound::term(range.index.clone(), None) - &range.first).over(&range.step) + 1;
-        let element = subscripted(&name, &ranges.iter().map(subscript).collect_vec());
+        let (name, _) = self.temporary(own, &ranges.iter().map(Range::extent).collect_vec())?;
+        let element = subscripted(&name, &ranges.iter().map(|range| range.position() + 1).collect_vec());
         self.run(ranges, &[], mask, format!("{element} = {value}"));
         Ok(element)
     }

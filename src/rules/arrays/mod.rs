@@ -14,6 +14,7 @@ mod masked;
 mod need;
 mod operand;
 mod placement;
+mod range;
 mod reach;
 pub mod real_modulo;
 mod reduce;

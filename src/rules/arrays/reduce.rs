@@ -7,10 +7,12 @@ use super::operand::{Operand, common_shape};
 use crate::sema::{Bound, Proof, Reduction, Type, reason, require};
 use crate::syntax::{Category, Expr};
 
+/// Gives the lines for one element, from its text and its positions counted from 1.
+type Step = dyn Fn(&str, &[Bound]) -> String;
+
 /// The variables of one reduction, and the lines that update them.
 struct Accumulator {
-    /// Takes an element's text and its positions from 1.
-    step: Box<dyn Fn(&str, &[Bound]) -> String>,
+    step: Box<Step>,
     /// One for a value, and one for each reduced dimension for a location.
     results: Vec<String>,
     finish: Option<String>,

@@ -19,8 +19,6 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Statement(check)],
 };
 
-const ON_THE_HOST: &str = "do that on the host";
-
 /// What to do about an intrinsic for which flang 22 calls the runtime at every optimisation level.
 fn advice(intrinsic: &str) -> Option<&'static str> {
     Some(match intrinsic {
@@ -33,7 +31,8 @@ fn advice(intrinsic: &str) -> Option<&'static str> {
         "random_number" | "random_seed" => "use a generator of your own, or fill an array on the host",
         "cpu_time" | "system_clock" | "date_and_time" => "use `omp_get_wtime`",
         "associated" => "compare addresses from `c_loc` instead",
-        "is_contiguous" => ON_THE_HOST,
+        "is_contiguous" => "ask that on the host",
+        "size" | "lbound" => "give it a constant `dim`",
         _ => return None,
     })
 }
@@ -67,6 +66,9 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
 fn need_of(at: Node, call: &Call) -> Option<Need> {
     match call.name.text.lower() {
         _ if call.reference.is_some_and(|reference| is_constant(at, reference)) => None,
+        "size" | "lbound" => {
+            argument(call.arguments, 1, "dim").filter(|dim| !is_constant(at, dim)).map(|_| Need::MaybeRuntime)
+        }
         "associated" => argument(call.arguments, 1, "target").map(|_| Need::MaybeRuntime),
         "is_contiguous" | "trim" | "transfer" | "nearest" => Some(Need::MaybeRuntime),
         _ => Some(Need::Runtime),

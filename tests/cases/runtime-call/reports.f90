@@ -12,6 +12,7 @@ subroutine reports(x, p, q, debug)
   if (associated(p)) x = 1
   if (associated(p, q)) x = 2
   allocate (work(3))
+  x = size(work, 1) + size(work, int(x))
 #ifdef RANDOM
   call random_number(x)
 #endif
