@@ -132,6 +132,7 @@ impl<'a> Node<'a> {
                 Role::Generic(blocks) if entity.symbol.also_type.is_none() && intrinsic(word).is_none() => {
                     specifics(entity.scope, blocks, arguments).map_or(Callee::Unknown, Callee::Procedures)
                 }
+                _ if entity.has(Attributes::EXTERNAL) && word.contains("omp_get_") => Callee::Library(word.to_owned()),
                 Role::Type(_) => Callee::Constructor,
                 _ if entity.has(Attributes::INTRINSIC) => or_intrinsic(),
                 _ if entity.is_data() && entity.rank() != Ok(0) => return None,

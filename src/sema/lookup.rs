@@ -283,6 +283,18 @@ impl<'a> Node<'a> {
             }
     }
 
+    /// Whether new code here can call these intrinsics. A module that was not found is taken not to redefine
+    /// them: if it did, the compiler would reject the call.
+    pub fn require_intrinsics(self, names: &[&str]) -> Proof<()> {
+        for name in names {
+            require!(
+                self.is_intrinsic(name) || matches!(self.lookup(name), Lookup::Unknown(..)),
+                "the intrinsic `{name}` is hidden"
+            );
+        }
+        Ok(())
+    }
+
     /// The type that IMPLICIT rules give a name here, with the scope of the rule; `None` under `implicit none`.
     pub(super) fn implicit_type(self, name: &str) -> Proof<Option<(Self, TypeSpec)>> {
         for scope in std::iter::successors(Some(self.scope()), |scope| scope.host()) {

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::condition;
+
 /// A set of conditions that all hold. The default is the empty set: always compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Arm(usize);
@@ -42,9 +44,19 @@ impl Arms {
         self.facts[arm.0].iter().find(|fact| fact.0 == *test).map(|fact| fact.1)
     }
 
+    /// Whether an arm's facts settle a test in a given way: directly, or by refuting a part of its opposite.
+    fn settles(&self, arm: Arm, test: &Test, holds: bool) -> bool {
+        let refutes_part = |text: &str| {
+            let mut opposite = condition::parts(text, !holds).into_iter();
+            opposite.any(|(part, wanted)| self.outcome(arm, &Test::Cpp(part.to_owned(), 0)) == Some(!wanted))
+        };
+        self.outcome(arm, test) == Some(holds)
+            || matches!(test, Test::Cpp(text, 0) if arm != Arm::default() && refutes_part(text))
+    }
+
     /// Whether `other` is compiled whenever `arm` is.
     pub fn implies(&self, arm: Arm, other: Arm) -> bool {
-        arm == other || self.facts[other.0].iter().all(|fact| self.facts[arm.0].contains(fact))
+        arm == other || self.facts[other.0].iter().all(|(test, holds)| self.settles(arm, test, *holds))
     }
 
     /// Whether the two are never compiled together.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::local::{block, declarations, local_copy};
 use super::reduction::Operator;
 use crate::rules::Context;
-use crate::sema::{Node, Proof, Redeclaration, require};
+use crate::sema::{Node, Proof, Redeclaration};
 use crate::syntax::Fragment;
 
 pub struct Copies<'c, 'a> {
@@ -95,10 +95,7 @@ impl<'c, 'a> Copies<'c, 'a> {
         self.start += &format!("{name} = {}\n", operator.identity(self.at, &variable, name.spelled())?);
         self.finish += &format!("{holder} = {name}\n");
         let indices: Vec<_> = (1..=variable.rank()?).map(|dimension| format!("{}at{dimension}", self.prefix)).collect();
-        require!(
-            indices.is_empty() || self.at.is_intrinsic("lbound") && self.at.is_intrinsic("ubound"),
-            "the intrinsic `lbound` or `ubound` is hidden"
-        );
+        self.at.require_intrinsics(if indices.is_empty() { &[] } else { &["lbound", "ubound"] })?;
         for (dimension, index) in indices.iter().enumerate().rev() {
             self.after += &format!("do {index} = lbound({name}, {0}), ubound({name}, {0})\n", dimension + 1);
             if self.outer.iter().all(|(own, _)| own != index) {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::mapping::{Frame, Mapping, Share};
 use super::nest::Workers;
+use super::pressure::{fence, resets};
 use super::sharing::Sharing;
 use super::{Nest, Space, is_passed_by_value};
 use crate::edit::Fix;
@@ -228,7 +229,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     /// The loops around the body.
     fn frame(&self, order: &Order, last_values: &LastValues, has_few_teams: bool, fix: &mut Fix) -> Proof<Frame> {
         let (nest, p) = (self.nest, &self.space.prefix);
-        let mapping = Mapping { at: nest.innermost(), space: &self.space, workers: self.workers };
+        let mapping = Mapping {
+            at: nest.innermost(),
+            space: &self.space,
+            workers: self.workers,
+            avoids_omp_lib: self.cx.is_build(),
+        };
         let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
         let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;
         let (mut frame, turn) = match (order, nest.demanded_schedule()?, self.carried_index_types()) {
@@ -251,7 +257,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 last_values.linear.open
             );
         }
-        frame.open += &self.fence();
+        frame.open += &self.hints();
         let Some((ordered, [before_turn, after_turn])) = turn else {
             let (open, close) = nest.enclose(self.cx, fix, nest.body.clone(), "")?;
             return Ok(Frame { open: frame.open + &open, close: close + &frame.close, ..frame });
@@ -287,16 +293,10 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         })
     }
 
-    /// LLVM hoists the descriptor of every `q(i)%field` out of the stride loop, until the registers spill.
-    /// A flush that it cannot rule out keeps those loads where they are, and is harmless if it runs.
-    fn fence(&self) -> String {
-        let has_fields = self
-            .nest
-            .statements()
-            .any(|node| node.text().lower().contains('%') && node.text().compact().contains(")%"));
-        let index = &self.space.axes[self.space.axes.len() - 1].index;
-        if self.cx.is_build() && has_fields {
-            format!("if ({index} == -2147483647) then\n!$omp flush\nend if\n")
+    fn hints(&self) -> String {
+        let innermost_index = &self.space.axes[self.space.axes.len() - 1].index;
+        if self.cx.is_build() {
+            fence(self.nest, innermost_index) + &resets(self.nest, self.workers)
         } else {
             String::new()
         }

@@ -53,10 +53,7 @@ impl HostCopies {
                 (type_text()? + ", pointer", deferred_shape, take, give)
             }
             Err(_) => {
-                require!(
-                    at.is_intrinsic("move_alloc") && at.is_intrinsic("allocated"),
-                    "the intrinsic `move_alloc` or `allocated` is hidden"
-                );
+                at.require_intrinsics(&["move_alloc", "allocated"])?;
                 let guard = if variable.has(Attributes::ALLOCATABLE) {
                     format!("if (allocated({name})) ")
                 } else {

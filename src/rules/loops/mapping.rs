@@ -1,6 +1,7 @@
 //! Loops that deal a nest's iterations to teams and threads.
 
 use indoc::formatdoc;
+use itertools::Itertools;
 
 use super::nest::Workers;
 use super::space::Space;
@@ -29,6 +30,8 @@ pub struct Mapping<'m, 'a> {
     pub at: Node<'a>,
     pub space: &'m Space,
     pub workers: Workers,
+    /// A `use omp_lib` would change the checksum in the `.mod` file of the module around it.
+    pub avoids_omp_lib: bool,
 }
 
 impl Mapping<'_, '_> {
@@ -39,7 +42,7 @@ impl Mapping<'_, '_> {
         let mut call = |function: &str| {
             let is_taken = matches!(self.at.lookup(function), Lookup::Found(_));
             let local = if is_taken { format!("{}{function}", self.space.prefix) } else { function.to_owned() };
-            imports.push(if is_taken { format!("{local} => {function}") } else { local.clone() });
+            imports.push((local.clone(), function.to_owned()));
             format!("{local}()")
         };
         let (id, count) = (format!("{name}id"), format!("{name}count"));
@@ -55,10 +58,28 @@ impl Mapping<'_, '_> {
                 false => format!("!$ {id} = {thread}\n!$ {count} = {threads}\n"),
             };
         }
-        if !imports.is_empty() {
-            frame.declarations.insert_str(0, &format!("!$ use omp_lib, only: {}\n", imports.join(", ")));
-        }
+        self.import(frame, &imports, &format!("{name}query"));
         frame.declarations += &format!("{type_text} :: {id}, {count}\n");
+    }
+
+    /// Declares OpenMP's functions, each given with its local name.
+    fn import(&self, frame: &mut Frame, functions: &[(String, String)], interface: &str) {
+        if self.avoids_omp_lib {
+            frame.declarations += &format!(
+                "abstract interface\ninteger(4) function {interface}() bind(c)\nend function\nend interface\n"
+            );
+            for (local, function) in functions {
+                frame.declarations += &format!("procedure({interface}), bind(c, name='{function}') :: {local}\n");
+            }
+        } else {
+            let items =
+                functions.iter().map(
+                    |(local, function)| {
+                        if local == function { local.clone() } else { format!("{local} => {function}") }
+                    },
+                );
+            frame.declarations.insert_str(0, &format!("!$ use omp_lib, only: {}\n", items.format(", ")));
+        }
     }
 
     fn frame(&self) -> Frame {

@@ -9,6 +9,7 @@ mod local;
 mod mapping;
 mod nest;
 mod prepare;
+mod pressure;
 mod reduction;
 mod schedule;
 mod sharing;

@@ -23,10 +23,7 @@ impl Operator {
     /// The value that leaves the other operand as it is.
     pub fn identity(&self, at: Node, variable: &Entity, name: &str) -> Proof<String> {
         let category = require_atomic_type(variable)?;
-        require!(
-            !matches!(self.0.as_str(), "max" | "min") || at.is_intrinsic("huge"),
-            "the intrinsic `huge` is hidden"
-        );
+        at.require_intrinsics(if matches!(self.0.as_str(), "max" | "min") { &["huge"] } else { &[] })?;
         Ok(match self.0.as_str() {
             "max" if category == Category::Integer => format!("-huge({name}) - 1"),
             "max" => format!("-huge({name})"),

@@ -25,7 +25,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     region.require_bound()?;
     let at = region.node;
     let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
-    require!(at.is_intrinsic("merge") && at.is_intrinsic("int"), "the intrinsic `merge` or `int` is hidden");
+    at.require_intrinsics(&["merge", "int"])?;
     require!(
         !at.effects_of(&condition)
             .calls

@@ -74,10 +74,7 @@ fn fix_size(cx: &Context, target: Region, name: &Fragment, variable: &Entity, bo
     target.require_bound()?;
     at.require_understood(target.contents())?;
     require!(bounds.len() == variable.rank()?, "it has {} dimensions", variable.rank()?);
-    require!(
-        ["lbound", "ubound", "allocated"].iter().all(|function| at.is_intrinsic(function)),
-        "the intrinsic `lbound`, `ubound` or `allocated` is hidden"
-    );
+    at.require_intrinsics(&["lbound", "ubound", "allocated"])?;
     let mut fix = Fix::new(format!("gave the private `{name}` a fixed size"));
     let actual: Vec<_> =
         (1..=bounds.len()).map(|dimension| [format!("{p}low{dimension}"), format!("{p}high{dimension}")]).collect();

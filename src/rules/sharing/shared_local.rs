@@ -50,7 +50,7 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
             && !node.enclosing_regions().next().is_some_and(|inner| inner.privatises(name.lower()))
             && node
                 .variable(name)
-                .is_ok_and(|variable| belongs_to_team(region, &variable) && is_used_outside(region, name))
+                .is_ok_and(|variable| belongs_to_team(region, &variable) && is_read_outside(region, name))
     });
     // Only the first thread gets a reduction's result, which is enough until another `parallel` reads it.
     let outer = region.parent().map_or(region.node.unit().id..region.node.unit().last().id, Region::contents);
@@ -86,14 +86,16 @@ fn belongs_to_team(region: Region, variable: &Entity) -> bool {
     (is_declared || is_private) && !is_nested && !variable.has(Attributes::POINTER)
 }
 
-/// A variable that only one `parallel` uses is a temporary that lacks its `private`, unless it is an array.
-fn is_used_outside(region: Region, name: &Fragment) -> bool {
+/// A scalar whose value nothing else reads is a temporary that lacks its `private`.
+fn is_read_outside(region: Region, name: &Fragment) -> bool {
     let start = region.target().map_or(region.node.unit().id, |target| target.at);
     let end = region.target().map_or(region.node.unit().last().id, |target| target.last);
     let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
-    let is_action = |node: &Node| node.head() != crate::syntax::Head::Specification && node.region().is_none();
+    let reads_it = |node: Node| {
+        node.effects().accesses.iter().any(|access| access.mode.reads() && access.name.lower() == name.lower())
+    };
     region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0))
-        || outside.any(|node| is_action(&node) && node.mentions(name.lower()))
+        || outside.any(|node| node.mentions(name.lower()) && reads_it(node))
 }
 
 /// Whether a `distribute` loop whose last `parallel` goes can give its iterations to threads instead.

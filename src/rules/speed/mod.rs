@@ -2,5 +2,6 @@
 
 pub mod block_private;
 pub mod grid_loop;
+mod trips;
 pub mod unroll;
 mod unused;

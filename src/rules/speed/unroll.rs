@@ -1,7 +1,9 @@
 //! Unrolls the loops that keep small private arrays out of registers.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+use super::trips::Trips;
 use crate::edit::Fix;
 use crate::rules::calls::alias::require_no_conflict;
 use crate::rules::clauses::listed;
@@ -33,7 +35,7 @@ const MAX_UNROLLED_STATEMENTS: i64 = 1000;
 struct Array<'a> {
     entity: Entity<'a>,
     bytes: i64,
-    loops: Proof<Vec<Node<'a>>>,
+    loops: Proof<Vec<(Node<'a>, Trips)>>,
 }
 
 fn check(cx: &Context, site: &Site) -> Proof<()> {
@@ -41,7 +43,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         return Ok(());
     }
     let mut budget = REGISTER_BYTES;
-    let mut unrolled: Vec<(Node, String)> = Vec::new();
+    let mut unrolled: Vec<(Node, Trips, String)> = Vec::new();
     for array in private_arrays(site).into_iter().sorted_by_key(|array| array.bytes) {
         let name = array.entity.name.to_string();
         let fitting = array.loops.and_then(|loops| {
@@ -51,19 +53,20 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         match fitting {
             Ok(loops) => {
                 budget -= array.bytes;
-                unrolled.extend(loops.into_iter().map(|header| (header, name.clone())));
+                unrolled.extend(loops.into_iter().map(|(header, trips)| (header, trips, name.clone())));
             }
             Err(why) => cx.remark(site.anchor, Status::Declined, reason!("`{name}` stays in memory: {}", why.0)),
         }
     }
-    unrolled.retain(|(header, _)| !has_own_directive(*header));
+    unrolled.retain(|(header, ..)| !has_own_directive(*header));
     if !unrolled.is_empty() {
         require_no_conflict(cx, site.anchor, site.ids.clone())?;
     }
     let mut fix =
-        Fix::new(format!("unrolled the loops over {}", listed(unrolled.iter().map(|(_, name)| name).unique())));
-    for header in unrolled.iter().map(|(header, _)| *header).unique_by(|header| header.id) {
+        Fix::new(format!("unrolled the loops over {}", listed(unrolled.iter().map(|(.., name)| name).unique())));
+    for &(header, trips, _) in unrolled.iter().unique_by(|(header, ..)| header.id) {
         fix.directive_before(header, "!dir$ unroll");
+        trips.make_constant(&mut fix, header);
     }
     cx.propose(site.anchor, fix)
 }
@@ -73,7 +76,7 @@ fn has_own_directive(header: Node) -> bool {
 }
 
 fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
-    let mut arrays: Vec<Array> = Vec::new();
+    let (mut arrays, mut verdicts): (Vec<Array>, _) = (Vec::new(), FxHashMap::default());
     // In a worksharing loop, flang keeps every array in memory.
     let is_free = |node: &Node| !node.enclosing_regions().any(Nest::is_worksharing);
     if site.kernel().is_some_and(Nest::is_worksharing) {
@@ -91,7 +94,7 @@ fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
                 arrays.len() - 1
             });
             if let Ok(loops) = &mut arrays[position].loops {
-                match indexing_loops(site, node, access) {
+                match indexing_loops(site, node, access, &mut verdicts) {
                     Ok(more) => loops.extend(more),
                     Err(why) => arrays[position].loops = Err(why),
                 }
@@ -120,14 +123,22 @@ fn size_in_bytes(entity: &Entity) -> Option<i64> {
 }
 
 /// The loops to unroll so that an access has constant subscripts.
-fn indexing_loops<'a>(site: &Site, node: Node<'a>, access: &Access) -> Proof<Vec<Node<'a>>> {
+fn indexing_loops<'a>(
+    site: &Site,
+    node: Node<'a>,
+    access: &Access,
+    verdicts: &mut FxHashMap<usize, Proof<Trips>>,
+) -> Proof<Vec<(Node<'a>, Trips)>> {
     let mut loops = Vec::new();
     for subscript in access.designator.children().into_iter().skip(1) {
         for name in names(subscript.text.lower()) {
             let mut around = node.ancestors().take_while(|outer| outer.id > site.anchor.id);
             match around.find(|outer| matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name))
             {
-                Some(header) => loops.push(require_unrollable(header)?),
+                Some(header) => loops.push((
+                    header,
+                    verdicts.entry(header.id).or_insert_with(|| unrollable_trips(site, header)).clone()?,
+                )),
                 None => {
                     let is_constant =
                         node.is_intrinsic(name) || node.integer(subscript).is_some() || is_parameter(node, name);
@@ -143,30 +154,24 @@ fn is_parameter(node: Node, name: &str) -> bool {
     matches!(node.lookup(name), crate::sema::Lookup::Found(entity) if entity.has(Attributes::PARAMETER))
 }
 
-fn require_unrollable(header: Node) -> Proof<Node> {
+fn unrollable_trips(site: &Site, header: Node) -> Proof<Trips> {
     let line = header.line();
-    let trips = trip_count(header).ok_or_else(|| reason!("the loop at line {line} has no constant trip count"))?;
-    require!(trips <= MAX_TRIPS, "the loop at line {line} runs more than {MAX_TRIPS} times");
-    require!(unrolled_size(header) <= MAX_UNROLLED_STATEMENTS, "the loop at line {line} is too large to unroll");
+    let trips =
+        Trips::of(site, header).ok_or_else(|| reason!("no constant limits the trips of the loop at line {line}"))?;
+    require!(trips.most() <= MAX_TRIPS, "the loop at line {line} runs more than {MAX_TRIPS} times");
+    require!(unrolled_size(site, header) <= MAX_UNROLLED_STATEMENTS, "the loop at line {line} is too large to unroll");
     let is_bound = header.enclosing_regions().next().is_some_and(|region| {
         region.do_loop.is_some() && Nest::of(region).ok().is_none_or(|nest| header.id < nest.body.start)
     });
     require!(!is_bound, "the loop at line {line} belongs to a directive");
     let is_kept = header.compiler_directives().any(|directive| directive.text().lower().starts_with("nounroll"));
     require!(!is_kept, "the loop at line {line} has `nounroll`");
-    Ok(header)
+    Ok(trips)
 }
 
-fn trip_count(header: Node) -> Option<i64> {
-    let Stmt::Do(counter) = header.syntax() else { return None };
-    let step = counter.step.as_ref().map_or(Some(1), |step| header.integer(step))?;
-    let span = header.integer(&counter.last)?.checked_sub(header.integer(&counter.first)?)?;
-    Some(span.checked_add(step)?.checked_div(step)?.max(0))
-}
-
-fn unrolled_size(node: Node) -> i64 {
-    let inside =
-        node.children().filter(|child| child.class == Class::Code).map(unrolled_size).fold(1, i64::saturating_add);
-    let copies = if node.opens(Construct::Do) { trip_count(node).filter(|&trips| trips <= MAX_TRIPS) } else { None };
-    inside.saturating_mul(copies.unwrap_or(1))
+fn unrolled_size(site: &Site, node: Node) -> i64 {
+    let inside = node.children().filter(|child| child.class == Class::Code).map(|child| unrolled_size(site, child));
+    let trips = if node.opens(Construct::Do) { Trips::of(site, node) } else { None };
+    let copies = trips.map(Trips::most).filter(|&most| most <= MAX_TRIPS);
+    inside.fold(1, i64::saturating_add).saturating_mul(copies.unwrap_or(1))
 }

@@ -17,7 +17,7 @@ subroutine arrays(r, n)
   end do
   r(1) = indirect(n)
   do j = 1, n
-    open_ended(j) = 0
+    if (r(j) > 0) open_ended(j) = 0
   end do
   do j = 1, 40
     long(j) = 0

@@ -1,0 +1,55 @@
+//! Statements at the top of a stride loop that keep LLVM from holding values in registers across iterations.
+
+use super::Nest;
+use super::nest::Workers;
+use crate::sema::{Attributes, first_unwritten_reads};
+use crate::syntax::{Category, Fragment};
+
+/// The largest array that LLVM keeps in registers although its subscripts vary.
+const MAX_RESET_ELEMENTS: i64 = 16;
+
+/// LLVM hoists the descriptor of every `q(i)%field` out of the loop, until the registers spill.
+/// A flush that it cannot rule out keeps those loads where they are, and is harmless if it runs.
+pub fn fence(nest: &Nest, index: &str) -> String {
+    let has_fields =
+        nest.statements().any(|node| node.text().lower().contains('%') && node.text().compact().contains(")%"));
+    if has_fields { format!("if ({index} == -2147483647) then\n!$omp flush\nend if\n") } else { String::new() }
+}
+
+/// A private variable that only some paths write seems to carry its value to the next iteration. Where the
+/// program has no say in the schedule, any iteration may be its thread's first, so that value is undefined.
+pub fn resets(nest: &Nest, workers: Workers) -> String {
+    const STEERING: [&str; 7] =
+        ["schedule", "dist_schedule", "num_threads", "thread_limit", "num_teams", "ordered", "firstprivate"];
+    let region = nest.region;
+    let is_steered = |clause: &&str| match *clause {
+        "firstprivate" => region.directive.items(clause).iter().any(|name| region.may_write(name.lower())),
+        _ => region.and_ancestors().any(|outer| outer.has_clause(clause)),
+    };
+    if !workers.teams || !workers.threads || STEERING.iter().any(is_steered) || nest.asks_for_ids().is_some() {
+        return String::new();
+    }
+    let zero = |name: &Fragment| {
+        let variable =
+            region.node.variable(name).ok().filter(|variable| {
+                !variable.has(Attributes::POINTER | Attributes::ALLOCATABLE | Attributes::OPTIONAL)
+            })?;
+        match variable
+            .category()
+            .ok()
+            .filter(|_| variable.element_count().is_some_and(|count| count <= MAX_RESET_ELEMENTS))?
+        {
+            Category::Integer | Category::Real | Category::Complex => Some("0"),
+            Category::Logical => Some(".false."),
+            _ => None,
+        }
+    };
+    let mut names = region.directive.items("private");
+    names.retain(|name| !nest.is_index(name.lower()) && zero(name).is_some());
+    let reads = first_unwritten_reads(region.node, nest.body.clone(), &names);
+    names
+        .iter()
+        .zip(reads)
+        .filter_map(|(name, read)| read.and(zero(name)).map(|zero| format!("{name} = {zero}\n")))
+        .collect()
+}
