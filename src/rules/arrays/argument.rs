@@ -129,13 +129,16 @@ impl<'a> Code<'a> {
         let is_unshared = is_read_only || all(|dummy| dummy.has(Attributes::OUT) && !dummy.has(Attributes::IN));
         let is_sole_user = |each: Node| works_alone(each) && (each.has_prefix("pure") || !may_reach(each, &place));
         let can_copy = is_unshared || (!candidates.is_empty() && candidates.iter().copied().all(is_sole_user));
-        let (name, copy, needs_copy) =
-            match section.is_strided() || (can_copy && constant_size(&source.shape).is_some_and(|size| size <= 64)) {
-                true => self.store(&own, &source).map(|(name, copy)| (name, copy, None))?,
-                false => self
-                    .view(expr, &section, &source.shape, &place)
-                    .map(|(name, copy, test)| (name, copy, Some(test)))?,
-            };
+        let is_small = constant_size(&source.shape).is_some_and(|size| size <= 64);
+        // Where the subscripts alone are in the way, a copy is what their author would expect.
+        let is_cut = section.entity().has(Attributes::ALLOCATABLE) || section.entity().expects_contiguous();
+        let is_copied = is_small || (is_cut && !self.can_view(&own, &place));
+        let (name, copy, needs_copy) = match section.is_strided() || (can_copy && is_copied) {
+            true => self.store(&own, &source).map(|(name, copy)| (name, copy, None))?,
+            false => {
+                self.view(expr, &section, &source.shape, &place).map(|(name, copy, test)| (name, copy, Some(test)))?
+            }
+        };
         if !is_read_only {
             let needs_copy = needs_copy.map(Operand::scalar);
             let copy_out = |code: &mut Self| code.masked(needs_copy.as_ref(), &[], |code| code.copy(&source, &copy));

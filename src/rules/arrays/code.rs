@@ -55,6 +55,8 @@ pub struct Code<'a> {
     pub reads: Vec<Read<'a>>,
     /// A call stands between two uses of the subscripts that are being read.
     pub subscripts_may_change: bool,
+    /// Extents of run-time size, each with a constant that it cannot exceed.
+    pub limits: Vec<(Bound, Bound)>,
     pub needs_dynamic_stack: bool,
 }
 
@@ -113,6 +115,7 @@ impl<'a> Code<'a> {
             written: Vec::new(),
             reads: Vec::new(),
             subscripts_may_change: false,
+            limits: Vec::new(),
             needs_dynamic_stack: false,
         }
     }
@@ -183,8 +186,9 @@ impl<'a> Code<'a> {
     }
 
     pub fn scope<T>(&mut self, body: impl FnOnce(&mut Self) -> Proof<T>) -> Proof<T> {
-        let depth = self.ends.len();
+        let (depth, limits) = (self.ends.len(), self.limits.len());
         let result = body(self)?;
+        self.limits.truncate(limits);
         self.lines.extend(self.ends.drain(depth..).rev().map(str::to_owned));
         Ok(result)
     }

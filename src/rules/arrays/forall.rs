@@ -6,7 +6,6 @@ use super::assign::Order;
 use super::code::Code;
 use super::range::Range;
 use super::reach::{has_implied_do, may_reach, may_read};
-use super::section::subscripted;
 use crate::sema::{Bound, Callee, Dependence, Mode, Node, Place, Proof, Type, reason, require};
 use crate::syntax::{Category, Concurrent, Expr, Fragment, Head, Stmt};
 
@@ -105,8 +104,8 @@ impl<'a> Code<'a> {
 
     /// Stores a scalar for every iteration, and gives the element that belongs to the current one.
     fn kept_for_each(&mut self, ranges: &[Range], mask: Option<&str>, own: &Type<'a>, value: &Expr) -> Proof<String> {
-        let (name, _) = self.temporary(own, &ranges.iter().map(Range::extent).collect_vec())?;
-        let element = subscripted(&name, &ranges.iter().map(|range| range.position() + 1).collect_vec());
+        let (_, kept) = self.temporary(own, &ranges.iter().map(Range::extent).collect_vec())?;
+        let element = kept.at(self, &ranges.iter().map(Range::position).collect_vec())?;
         self.run(ranges, &[], mask, format!("{element} = {value}"));
         Ok(element)
     }

@@ -88,7 +88,7 @@ impl<'a> Code<'a> {
     pub fn reused_operand(&mut self, expr: &'a Expr) -> Proof<Operand<'a>> {
         let operand = self.operand(expr)?;
         let is_computed = self.at.effects_of(expr).calls.iter().any(|call| call.name.name() != Some("transpose"));
-        match is_computed && constant_size(&operand.shape).is_some_and(|size| size <= 64) {
+        match is_computed && !operand.shape.is_empty() && constant_size(&operand.shape).is_some_and(|size| size <= 64) {
             true => Ok(self.store(&self.type_of(expr)?, &operand)?.1),
             false => Ok(operand),
         }
@@ -153,6 +153,7 @@ impl<'a> Code<'a> {
         self.store(&self.type_of(expr)?, &operand)
     }
 
+    /// Gives a designator for the whole of it, and its elements.
     pub fn temporary(&mut self, own: &Type<'a>, shape: &[Bound]) -> Proof<(String, Operand<'a>)> {
         if let Some(definition) = own.definition {
             self.at.require_intrinsic_assignment()?;
@@ -162,8 +163,11 @@ impl<'a> Code<'a> {
                 "a temporary array of its type would itself need the runtime"
             );
         }
-        let name = self.array(own.declaration(self.at)?, shape)?;
-        Ok((name.clone(), Operand::named(name, shape.to_vec())))
+        let limit = self.limits.iter().find(|(extent, _)| matches!(shape, [only] if only.form == extent.form)).cloned();
+        let reserved = limit.as_ref().map_or(shape, |(_, most)| std::slice::from_ref(most));
+        let name = self.array(own.declaration(self.at)?, reserved)?;
+        let whole = limit.map_or(name.clone(), |(extent, _)| format!("{name}(:{extent})"));
+        Ok((whole, Operand::named(name, shape.to_vec())))
     }
 
     pub fn store(&mut self, own: &Type<'a>, operand: &Operand<'a>) -> Proof<(String, Operand<'a>)> {

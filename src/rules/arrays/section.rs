@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::code::{Code, Loop, Read};
+use super::code::{Code, Loop, MAX_TEMPORARY_ELEMENTS, Read};
 use super::operand::Operand;
 use crate::sema::{Bound, Entity, Place, Proof, reason, require};
 use crate::syntax::{Expr, ExprKind};
@@ -105,7 +105,7 @@ impl<'a> Code<'a> {
         });
         let substring = substring.transpose()?.unwrap_or_default();
         let mut section = Section { parts: Vec::new(), substring, shape: Vec::new() };
-        let mut path = String::new();
+        let (mut path, mut most) = (String::new(), None);
         for part in &designator.parts {
             let name = match &part.name.kind {
                 ExprKind::Member(_, name) => name.to_string(),
@@ -120,7 +120,11 @@ impl<'a> Code<'a> {
             };
             let mut subscripts = Vec::new();
             for (number, dimension) in dimensions.into_iter().enumerate() {
+                let size = dimension.1.clone();
                 let (subscript, extent) = self.subscript(part.subscripts.map(|given| &given[number]), dimension)?;
+                if matches!(subscript, Subscript::Triplet { .. }) {
+                    most = size.value().is_some_and(|size| size <= MAX_TEMPORARY_ELEMENTS).then_some(size);
+                }
                 subscripts.push(subscript);
                 section.shape.extend(extent);
             }
@@ -129,6 +133,11 @@ impl<'a> Code<'a> {
                 subscripts.iter().filter_map(|each| if let Subscript::Fixed(at) = each { Some(at) } else { None });
             path += &(subscripted(&name, &fixed.cloned().collect_vec()) + "%");
             section.parts.push((part.entity.clone(), name, subscripts));
+        }
+        if let ([extent], Some(most)) = (&section.shape[..], most)
+            && extent.value().is_none()
+        {
+            self.limits.push((extent.clone(), most));
         }
         Ok(Rc::new(section))
     }

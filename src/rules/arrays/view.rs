@@ -19,6 +19,12 @@ fn must_be_pure(at: Node) -> bool {
 }
 
 impl<'a> Code<'a> {
+    /// Only flang is known to accept the way to an array that is no target, or is of derived type.
+    pub fn can_view(&self, own: &Type, place: &Place) -> bool {
+        let is_standard = place.can_be_pointed_to() && own.definition.is_none();
+        !must_be_pure(self.at) && (is_standard || self.spelling == Spelling::NamesOrValues)
+    }
+
     /// Aims a contiguous pointer at the section itself, or else at a copy. Gives the pointer's name, the pointer,
     /// and the variable that says whether it is a copy.
     pub fn view(
@@ -29,9 +35,8 @@ impl<'a> Code<'a> {
         place: &Place<'a>,
     ) -> Proof<(String, Operand<'a>, String)> {
         let (own, is_target) = (self.type_of(expr)?, place.can_be_pointed_to());
-        let is_standard = is_target && own.definition.is_none();
         require!(
-            !must_be_pure(self.at) && (is_standard || self.spelling == Spelling::NamesOrValues),
+            self.can_view(&own, place),
             "`{expr}` may not be contiguous: declare `{}` `contiguous`, or give the dummy an assumed shape",
             section.entity().name
         );

@@ -55,12 +55,13 @@ program arguments
   counts = 0
   row = 1
   !$omp target map(tofrom: m, r, row, fields)
-  r = 1 + cross(m(1, :), 2*m(2, :))
+  r = [1, 2, 1] + cross(m(1, :), 2*m(2, :))
+  r(:row + 1) = r(row + 1:1:-1) + spread(abs(m(1, 2)), 1, row + 1)
   call double_and_move(m(row, :), row)
   call number_last(fields(1:3:2))
   call number_last(fields(1:1))
   !$omp end target
   call histogram(counts, 1000)
   if (any(fields%mark /= [1, 0, 2])) error stop
-  if (all(r == [1, 1, 3]) .and. all(m(:, 1) == [2, 0, 5]) .and. all(counts == 500)) print '(a)', 'PASS'
+  if (all(r == [2, 1, 3]) .and. all(m(:, 1) == [2, 0, 5]) .and. all(counts == 500)) print '(a)', 'PASS'
 end program
