@@ -29,7 +29,12 @@ fn the_kernels_give_the_hosts_checksums() {
 fn the_kernels_fit_in_registers() {
     let program = Sources(corpus_files("kernels")).rewrite(&settings(Profile::Build)).program().link_option();
     for arch in ["gfx90a", "gfx942"] {
-        for kernel in program.resources(arch).unwrap().iter().filter(|kernel| kernel.kernel.contains("flux")) {
+        for kernel in program
+            .resources(arch)
+            .unwrap()
+            .iter()
+            .filter(|kernel| ["flux", "calls"].iter().any(|name| kernel.kernel.contains(name)))
+        {
             assert!(kernel.fits_in_registers(), "{arch}: {kernel:?}");
         }
     }

@@ -43,6 +43,7 @@ pub struct Fix {
     pub message: Option<String>,
     changes: Vec<(usize, Change)>,
     claims: Vec<Range<usize>>,
+    shared: Vec<usize>,
 }
 
 impl Fix {
@@ -61,9 +62,15 @@ impl Fix {
         self
     }
 
+    /// Lets other fixes of this round insert beside a statement that this one only inserts beside.
+    pub fn share(&mut self, node: Node) -> &mut Self {
+        self.shared.push(node.id);
+        self
+    }
+
     /// The statements that it changes or relies on.
     pub fn claims(&self) -> impl Iterator<Item = Range<usize>> {
-        self.claims.iter().cloned().chain(self.changed().map(|id| id..id + 1))
+        self.claims.iter().cloned().chain(self.changed().filter(|id| !self.shared.contains(id)).map(|id| id..id + 1))
     }
 
     pub fn changed(&self) -> impl Iterator<Item = usize> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::edit::Fix;
 use crate::rules::{self, Context, Proposal, Site, Verdict};
 use crate::sema::Node;
-use crate::{Finding, Kernel, Profile, Settings, Status};
+use crate::{Finding, Kernel, Settings, Status};
 
 pub struct Round {
     /// No two touch the same statement.
@@ -22,18 +22,14 @@ impl Round {
             Self { fixes: Vec::new(), findings: Vec::new(), pending_lines: vec![false; root.source().line_count()] };
         let mut claimed = vec![false; root.last().id + 1];
         let context = Context::new(root, settings, kernels, pending_lines.is_some());
-        let is_chosen = |rule: &&&rules::Rule| {
-            (settings.profile == Profile::Build || rule.profile == Profile::Source)
-                && settings.select.as_ref().is_none_or(|selected| selected.contains(rule.name))
-                && !settings.ignore.contains(rule.name)
-        };
+        let chosen: Vec<_> = rules::ALL.iter().filter(|rule| rule.is_chosen(settings)).collect();
         for site in Site::all(root) {
             let lines = site.anchor.lines.start..root.at(site.ids.end - 1).lines.end;
             if pending_lines.is_some_and(|pending| !pending[lines.clone()].contains(&true)) {
                 continue;
             }
             let mut proposals: Vec<Proposal> = Vec::new();
-            for rule in rules::ALL.iter().filter(is_chosen) {
+            for rule in chosen.iter() {
                 let found = context.examine(rule, &site);
                 let claims_site =
                     |fix: &Fix| fix.claims().any(|ids| ids.start <= site.ids.start && site.ids.end <= ids.end);

@@ -106,15 +106,14 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         node.require_sound_unit()?;
-        for changed in fix.changed().map(|id| node.at(id)) {
-            require!(!self.switched_off[changed.id], "an `! offlift:` comment protects line {}", changed.line());
-            require!(
-                !changed.read_only,
-                "line {} is in an included file, or a preprocessor line interrupts it",
-                changed.line()
-            );
-        }
+        fix.changed().try_for_each(|id| self.require_editable(node.at(id)))?;
         self.verdicts.borrow_mut().push((node.id, Verdict::Fix(fix)));
+        Ok(())
+    }
+
+    pub fn require_editable(&self, node: Node) -> Proof<()> {
+        require!(!self.switched_off[node.id], "an `! offlift:` comment protects line {}", node.line());
+        require!(!node.read_only, "line {} is in an included file, or a preprocessor line interrupts it", node.line());
         Ok(())
     }
 
@@ -173,6 +172,12 @@ impl<'a> Context<'a> {
         };
         let mut candidates = ["ol_".to_owned()].into_iter().chain((2..).map(|count| format!("ol{count}_")));
         candidates.find(is_free).unwrap_or_default()
+    }
+
+    /// Whether a lower-case name starts with one of the prefixes above.
+    pub fn has_prefix(name: &str) -> bool {
+        name.strip_prefix("ol")
+            .is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('_'))
     }
 
     /// A name for a construct or a procedure, which nothing in `unit` uses and no other fix has taken.

@@ -16,7 +16,7 @@ pub(crate) use context::{Context, Proposal, Verdict};
 pub(crate) use site::Site;
 
 use crate::sema::{Node, Proof, Region};
-use crate::{Profile, Status};
+use crate::{Profile, Settings, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
@@ -48,6 +48,7 @@ pub static ALL: &[&Rule] = &[
     &semantics::loop_barrier::RULE,
     &speed::block_private::RULE,
     &speed::unroll::RULE,
+    &calls::inline::RULE,
 ];
 
 pub struct Rule {
@@ -77,6 +78,12 @@ enum Check {
 const FLANG_22: &str = "22";
 
 impl Rule {
+    pub(crate) fn is_chosen(&self, settings: &Settings) -> bool {
+        (settings.profile == Profile::Build || self.profile == Profile::Source)
+            && settings.select.as_ref().is_none_or(|selected| selected.contains(self.name))
+            && !settings.ignore.contains(self.name)
+    }
+
     /// The rule's manual page, in Markdown.
     pub fn page(&self) -> String {
         let profiles = if self.profile == Profile::Source { "source and build" } else { "build" };

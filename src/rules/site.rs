@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::omp::Leaf;
-use crate::sema::{Node, Region};
+use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::Class;
 use crate::syntax::Head;
 
@@ -44,6 +44,15 @@ impl<'a> Site<'a> {
     /// Its statements of Fortran, without directives and preprocessor lines.
     pub fn statements(&self) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
         self.anchor.span_of(self.anchor.id + 1..self.ids.end).filter(|node| node.class == Class::Code)
+    }
+
+    /// Whether each thread has its own copy of a variable, at one of the site's statements.
+    pub fn is_private(&self, node: Node, entity: &Entity) -> bool {
+        let is_declared_here =
+            std::ptr::eq(entity.scope.file, node.file) && self.ids.contains(&entity.scope.id) && entity.is_local();
+        !entity.has(Attributes::PARAMETER)
+            && (is_declared_here
+                || node.enclosing_regions().any(|region| region.directive.lists("private", entity.name.lower())))
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Region<'a>> + Clone + use<'a> {

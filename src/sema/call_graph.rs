@@ -1,13 +1,15 @@
 //! Which procedures a statement calls, followed into the modules of other files.
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::intrinsics::intrinsic;
 use super::{Attributes, Callee, Entity, Lookup, Node, Role};
 use crate::source::Class;
-use crate::source::words::{names, top_level};
+use crate::source::words::{names, top_level, word_spans};
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head};
 
 /// One call of the user's code.
@@ -119,7 +121,8 @@ impl<'a> Node<'a> {
 
     /// The calls in this statement, apart from those of intrinsic and library procedures.
     pub fn edges(self) -> Vec<Edge<'a>> {
-        if self.class != Class::Code || !(self.text().lower().contains('(') || self.mentions("call")) {
+        let calls_nothing = &self.file.calls_nothing[self.id];
+        if self.class != Class::Code || calls_nothing.load(Relaxed) || !self.may_call() {
             return Vec::new();
         }
         let calls = self.effects().calls.into_iter().filter(|call| call.callee.is_procedure());
@@ -138,7 +141,26 @@ impl<'a> Node<'a> {
             edge.targets.iter_mut().for_each(|target| *target = self.definition(*target).unwrap_or(*target));
             edge
         });
-        edges.collect()
+        let edges: Vec<_> = edges.collect();
+        calls_nothing.store(edges.is_empty(), Relaxed);
+        edges
+    }
+
+    /// Spares parsing a statement in which only arrays and intrinsic names stand before brackets.
+    fn may_call(self) -> bool {
+        let text = self.text().lower();
+        let mut applied = word_spans(text).filter(|word| text[word.end..].trim_ascii_start().starts_with('('));
+        let may_call = self.mentions("call")
+            || applied.any(|word| match (text[..word.start].trim_ascii_end().ends_with('%'), &text[word]) {
+                (true, _) => true,
+                (_, name) => match self.lookup(name) {
+                    Lookup::Found(entity) => !entity.is_data() || entity.rank().is_ok_and(|rank| rank == 0),
+                    Lookup::Undeclared => intrinsic(name).is_none() && name != "if",
+                    _ => true,
+                },
+            });
+        self.file.calls_nothing[self.id].store(!may_call, Relaxed);
+        may_call
     }
 
     /// For a procedure: the calls in its own executable statements.
@@ -161,6 +183,11 @@ impl<'a> Node<'a> {
     /// For a procedure: whether it is `pure`, `recursive` or their like.
     pub fn has_prefix(self, word: &str) -> bool {
         self.header().is_some_and(|header| header.prefixes.iter().any(|prefix| prefix.lower() == word))
+    }
+
+    /// Whether this statement opens a pure procedure.
+    pub fn is_pure(self) -> bool {
+        self.has_prefix("pure") || (self.has_prefix("elemental") && !self.has_prefix("impure"))
     }
 
     /// A scope's name after those of its hosts. It is the same in a source and in its `.mod` file.

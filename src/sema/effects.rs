@@ -54,13 +54,8 @@ impl Callee<'_> {
 
     /// For a function: whether it matters how often it is called.
     pub fn may_have_side_effects(&self) -> bool {
-        let is_pure = |procedure: &Node| {
-            let prefixes = procedure.header().map_or(&[][..], |header| &header.prefixes);
-            let has = |word: &str| prefixes.iter().any(|prefix| prefix.lower() == word);
-            has("pure") || (has("elemental") && !has("impure"))
-        };
         match self {
-            Self::Procedures(candidates) => !candidates.iter().all(is_pure),
+            Self::Procedures(candidates) => !candidates.iter().all(|procedure| procedure.is_pure()),
             _ => matches!(self, Self::Unknown),
         }
     }

@@ -1,5 +1,6 @@
 //! One file, read and nested, with its tables made on first use.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use super::table::Table;
@@ -15,6 +16,8 @@ pub struct File {
     pub(super) regions: Vec<Region>,
     /// For each statement that opens a scope.
     pub(super) tables: Vec<OnceLock<Box<Table>>>,
+    /// For each statement: it is known to call none of the user's code. Several rules ask.
+    pub(super) calls_nothing: Vec<AtomicBool>,
     pub(super) device_procedures: OnceLock<Vec<usize>>,
     /// Its place in the index; unset for the file that is being rewritten.
     pub(super) slot: OnceLock<usize>,
@@ -33,12 +36,14 @@ impl File {
         let outline = Outline::new(&source.statements, heads)?;
         let regions = bind_regions(&source, &outline, |at| &parsed[at].text);
         let tables = parsed.iter().map(|_| OnceLock::new()).collect();
+        let calls_nothing = parsed.iter().map(|_| AtomicBool::new(false)).collect();
         Ok(Self {
             source,
             parsed,
             outline,
             regions,
             tables,
+            calls_nothing,
             device_procedures: OnceLock::new(),
             slot: OnceLock::new(),
             input_lines: Vec::new(),

@@ -100,7 +100,7 @@ impl<'a> Node<'a> {
     }
 
     /// From the innermost construct outwards.
-    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+    pub fn ancestors(self) -> impl Iterator<Item = Self> + Clone {
         std::iter::successors(self.parent(), |node| node.parent())
     }
 

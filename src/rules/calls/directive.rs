@@ -6,11 +6,12 @@ use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Callee, Edge, Node, Proof, require};
 use crate::syntax::{Construct, Stmt};
 
+pub const FORCEINLINE: &str = "forceinline";
 pub const NOINLINE: &str = "noinline";
 
 /// The inline directives just before a statement.
 pub fn written_before(statement: Node) -> impl Iterator<Item = Node> {
-    statement.compiler_directives().filter(|line| matches!(line.first_word(), "inline" | "forceinline" | NOINLINE))
+    statement.compiler_directives().filter(|line| matches!(line.first_word(), "inline" | FORCEINLINE | NOINLINE))
 }
 
 /// The inline directives on the DO loops around a statement. Where one reaches a call, it overrides the call's own.

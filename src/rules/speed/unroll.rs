@@ -85,7 +85,7 @@ fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
     for node in site.statements().filter(is_free).filter(|node| node.text().lower().contains('(')) {
         for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
             let ExprKind::Apply(..) = access.designator.kind else { continue };
-            let Some(entity) = node.variable(access.name).ok().filter(|entity| is_private(site, node, entity)) else {
+            let Some(entity) = node.variable(access.name).ok().filter(|entity| site.is_private(node, entity)) else {
                 continue;
             };
             let Some(bytes) = size_in_bytes(&entity) else { continue };
@@ -102,14 +102,6 @@ fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
         }
     }
     arrays
-}
-
-fn is_private(site: &Site, node: Node, entity: &Entity) -> bool {
-    let is_declared_here =
-        std::ptr::eq(entity.scope.file, node.file) && site.ids.contains(&entity.scope.id) && entity.is_local();
-    !entity.has(Attributes::PARAMETER)
-        && (is_declared_here
-            || node.enclosing_regions().any(|region| region.directive.lists("private", entity.name.lower())))
 }
 
 fn size_in_bytes(entity: &Entity) -> Option<i64> {

@@ -79,13 +79,23 @@ fn uses(touches: &[(usize, Touch)]) -> Vec<Use<'_>> {
 
 /// Each written use, with each use under another tag that could be of the same variable.
 fn rivals<'u, 't>(uses: &'u [Use<'t>]) -> Vec<(&'u Use<'t>, &'u Use<'t>)> {
-    let variables = uses.iter().into_group_map_by(|one| &one.place.name).into_values();
-    let groups = variables.chain([uses.iter().filter(|one| one.place.has_other_names()).collect()]);
+    let variables = uses.iter().into_group_map_by(|one| &one.place.name).into_values().flat_map(split_by_subscripts);
+    let may_borrow = uses.iter().any(|one| one.place.borrows_storage());
+    let groups = variables.chain([uses.iter().filter(|one| may_borrow && one.place.has_other_names()).collect()]);
     let pairs = groups.flat_map(|group| {
         let writing: Vec<_> = group.iter().copied().filter(|one| !one.writers.is_empty()).collect();
         writing.into_iter().cartesian_product(group).filter(|(one, other)| one.tag != other.tag)
     });
     pairs.collect()
+}
+
+/// Parts the uses of one variable by the subscripts that are constant in all of them, which saves comparing each pair.
+fn split_by_subscripts<'u, 't>(uses: Vec<&'u Use<'t>>) -> Vec<Vec<&'u Use<'t>>> {
+    let subscript = |one: &Use, dimension: usize| one.place.constant_subscripts().get(dimension).copied().flatten();
+    let dimensions = 0..uses[0].place.constant_subscripts().len();
+    let constant: Vec<_> = dimensions.filter(|&at| uses.iter().all(|one| subscript(one, at).is_some())).collect();
+    let key = |one: &&Use| constant.iter().map(|&at| subscript(one, at)).collect::<Vec<_>>();
+    uses.into_iter().into_group_map_by(key).into_values().collect()
 }
 
 fn clashing_calls(writing: &Use, other: &Use, repeats: &impl Fn(usize) -> bool) -> Vec<usize> {

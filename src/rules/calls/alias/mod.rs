@@ -1,6 +1,7 @@
 //! Cures the miscompile of a procedure that is inlined twice with its arguments in exchanged roles.
 
 mod conflict;
+mod mentions;
 mod place;
 mod target;
 mod touch;
@@ -11,10 +12,11 @@ use super::directive::{NOINLINE, annotate, is_kept_out_of_line, require_reachabl
 use crate::edit::Fix;
 use crate::rules::clauses::listed;
 use crate::rules::{Check, Context, FLANG_22, Rule, Site};
-use crate::sema::{Node, Proof, Reason, reason, require};
+use crate::sema::{Edge, Node, Proof, Reason, reason, require};
 use crate::source::Class;
 use crate::{Profile, Status};
 use conflict::{Conflict, conflicts};
+pub use mentions::Mentions;
 pub use touch::Summaries;
 use touch::Tag;
 
@@ -77,4 +79,14 @@ pub fn require_no_conflict(cx: &Context, at: Node, ids: std::ops::Range<usize>) 
         Some(conflict) => Err(reason!("it could expose the miscompile of `{}`: see `{}`", conflict.name, RULE.name)),
         None => Ok(()),
     }
+}
+
+/// While this rule is off, nothing protects the callers further up, so a call that could take part must not be forced.
+pub fn require_safe_to_force(cx: &Context, edge: &Edge) -> Proof<()> {
+    let touches = if RULE.is_chosen(cx.settings) { Vec::new() } else { cx.calls.touches.of_call(edge, &[]) };
+    for group in touches.iter().into_group_map_by(|touch| &touch.procedure).values() {
+        let is_exposed = group.iter().any(|touch| touch.writes) && !group.iter().map(|touch| &touch.tag).all_equal();
+        require!(!is_exposed, "with `{}` off, inlining it could expose a miscompile", RULE.name);
+    }
+    Ok(())
 }

@@ -100,6 +100,11 @@ impl Place {
         self.sharing >= Sharing::Pointee
     }
 
+    /// Whether it can be the storage of a variable with another name.
+    pub fn borrows_storage(&self) -> bool {
+        self.sharing > Sharing::Target
+    }
+
     pub fn has_other_names(&self) -> bool {
         self.sharing != Sharing::Alone
     }
@@ -117,6 +122,11 @@ impl Place {
             Sharing::Pointee => least != Sharing::Alone && !in_one_call,
             Sharing::MovedPointee => least != Sharing::Alone,
         }
+    }
+
+    /// The variable's constant subscripts, by dimension.
+    pub fn constant_subscripts(&self) -> &[Option<i64>] {
+        &self.steps[0].subscripts
     }
 
     fn is_apart_from(&self, other: &Self) -> bool {

@@ -4,12 +4,15 @@ use itertools::Itertools;
 
 use crate::edit::{Fix, spliced};
 use crate::omp::Leaf;
+use crate::rules::Context;
 use crate::rules::clauses::listed;
-use crate::rules::{Context, Site};
-use crate::sema::{Attributes, Edge, Mode, Node, Proof, reason, require};
+use crate::sema::{Attributes, Edge, Lookup, Mode, Node, Proof, reason, require};
 use crate::source::Class;
 use crate::source::words::names;
 use crate::syntax::{Construct, Fragment, Head, Stmt};
+
+/// A module that was not found may export any name.
+const MAX_NAMES: usize = 100;
 
 /// The cure, or the step before it, for calls at `caller` that pass the same storage to these lower-case dummies.
 pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Proof<Fix> {
@@ -19,12 +22,12 @@ pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Pr
     procedure.require_understood(procedure.id..procedure.last().id + 1)?;
     require!(!procedure.inside().any(|node| node.first_word() == "entry"), "`{name}` has an ENTRY");
     let has_submodules = host.first_word() == "submodule"
-        || host.inside().any(|node| node.opens(Construct::Procedure) && node.first_word() == "module");
+        || cx.calls.mentions.of("module", host).any(|node| node.opens(Construct::Procedure));
     require!(!has_submodules, "a submodule may rely on the interface of `{name}`");
     let dummies: Vec<_> = procedure.dummies().iter().filter(|dummy| dummies.contains(&dummy.lower())).collect();
     require_no_new_temporary(procedure, &dummies)?;
     let is_public = host.opens(Construct::Module) && host.exports(name.lower());
-    if is_public || !is_only_called(host, procedure, name.lower()) {
+    if is_public || !is_only_called(cx, host, procedure, name.lower()) {
         require!(caller.ancestors().contains(&host), "`{name}` is public, and is called from outside its module");
         return private_copy(cx, host, procedure, &name);
     }
@@ -36,7 +39,7 @@ pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Pr
 
 /// Adds a specification to a unit: after the last that mentions one of the names, or else after the last of all.
 fn specify(fix: &mut Fix, unit: Node, near: &[&Fragment], code: String) {
-    let specifications = unit.children().filter(|child| {
+    let specifications = unit.children().take_while(|child| child.head() != Head::Contains).filter(|child| {
         matches!(child.head(), Head::Specification | Head::Open(Construct::Interface | Construct::Type))
             && child.first_word() != "format"
             && child.first_word() != "data"
@@ -46,7 +49,7 @@ fn specify(fix: &mut Fix, unit: Node, near: &[&Fragment], code: String) {
         |node: &Node| node.head() == Head::Specification && near.iter().any(|name| node.mentions(name.lower()));
     let last = specifications.clone().filter(mentions).last().filter(is_anchor).or(specifications.last());
     match last.map_or(unit, Node::last) {
-        anchor if is_anchor(&anchor) => fix.after(anchor, code),
+        anchor if is_anchor(&anchor) => fix.after(anchor, code).share(anchor),
         hidden => {
             let is_next = |node: &Node| is_anchor(node) && matches!(node.class, Class::Code | Class::Omp);
             fix.before(unit.span_of(hidden.id..unit.last().id).find(is_next).unwrap_or(unit.last()), code)
@@ -81,9 +84,9 @@ fn require_no_new_temporary(procedure: Node, dummies: &[&Fragment]) -> Proof<()>
 }
 
 /// Whether nothing depends on the procedure's characteristics, as an actual argument or a binding would.
-fn is_only_called(host: Node, procedure: Node, name: &str) -> bool {
+fn is_only_called(cx: &Context, host: Node, procedure: Node, name: &str) -> bool {
     let is_result = procedure.header().and_then(|header| header.result.as_ref()).is_some_and(|own| own.lower() == name);
-    host.inside().filter(|node| node.class == Class::Code && node.mentions(name)).all(|node| {
+    cx.calls.mentions.of(name, host).filter(|node| node.class == Class::Code).all(|node| {
         let is_own = (procedure.id..=procedure.last().id).contains(&node.id);
         let calls = || node.edges().iter().filter(|edge| edge.name.text.lower() == name).count();
         node == procedure
@@ -100,16 +103,22 @@ fn private_copy(cx: &Context, host: Node, procedure: Node, name: &Fragment) -> P
     let end = procedure.last();
     require!(!cx.calls.graph.is_recursive(procedure), "`{name}` is recursive");
     require!(!procedure.inside().any(holds_state), "`{name}` has saved variables, which a copy would not share");
+    let stands_alone = |node: Node| node.lines.start >= node.at(node.id - 1).lines.end;
     let is_plain = host.implies(procedure)
         && !procedure.mentions("bind")
-        && procedure.inside().all(|node| {
-            !node.read_only && node.lines.start >= node.at(node.id - 1).lines.end || is_inner(node, procedure)
-        });
+        && !procedure.inside().any(|node| node.read_only)
+        && stands_alone(procedure.at(procedure.id + 1))
+        && stands_alone(end);
     require!(is_plain, "`{name}` is conditional, has BIND, includes a file or shares its first or last line");
-    let copy = cx.unique_name(&format!("{}_target", name.lower()), host);
-    require!(host.lookup(&copy) == crate::sema::Lookup::Undeclared, "the name `{copy}` may be taken");
+    let is_free =
+        |copy: &String| cx.calls.mentions.of(copy, host).next().is_none() && host.lookup(copy) == Lookup::Undeclared;
+    let candidates = std::iter::repeat_with(|| cx.unique_name(&format!("{}_target", name.lower()), procedure));
+    let copy = candidates
+        .take(MAX_NAMES)
+        .find(is_free)
+        .ok_or_else(|| reason!("no name for a copy of `{name}` is known to be free"))?;
     let mut fix = Fix::new(format!("made device code call `{copy}`, a private copy of `{name}`"));
-    let calls = device_calls(host, procedure);
+    let calls = device_calls(cx, host, procedure, name.lower());
     require!(!calls.is_empty(), "device code does not call `{name}` by name");
     for edge in calls {
         let is_direct = edge.target().is_some() && edge.name.name().is_some();
@@ -131,18 +140,13 @@ fn private_copy(cx: &Context, host: Node, procedure: Node, name: &Fragment) -> P
         specify(&mut fix, host, &[], format!("private :: {copy}"));
     }
     // Its calls were all that put the original on the device, where other files may expect it.
-    let is_declared = procedure.children().any(is_declare_target)
-        || host.children().any(|child| is_declare_target(child) && child.mentions(name.lower()));
+    let is_declared =
+        procedure.children().any(is_declare_target) || cx.calls.mentions.of(name.lower(), host).any(is_declare_target);
     if !is_declared {
         specify(&mut fix, procedure, &[], "!$omp declare target".to_owned());
     }
     fix.claim(procedure.id..end.id + 1);
     Ok(fix)
-}
-
-/// Whether an editable statement is neither the procedure's first nor its end.
-fn is_inner(node: Node, procedure: Node) -> bool {
-    !node.read_only && node.id > procedure.id + 1 && node != procedure.last()
 }
 
 fn is_declare_target(node: Node) -> bool {
@@ -160,8 +164,18 @@ fn holds_state(node: Node) -> bool {
     }
 }
 
-fn device_calls<'a>(host: Node<'a>, procedure: Node<'a>) -> Vec<Edge<'a>> {
-    let sites = Site::all(host.at(0)).into_iter().filter(|site| (host.id..host.last().id).contains(&site.anchor.id));
-    let statements = sites.flat_map(|site| site.statements()).unique_by(|node| node.id);
+/// The calls of a procedure in its host's device code: by its own name, or by that of a generic or a binding.
+fn device_calls<'a>(cx: &Context, host: Node<'a>, procedure: Node<'a>, name: &str) -> Vec<Edge<'a>> {
+    let mentioning = |name: &str| cx.calls.mentions.of(name, host).collect::<Vec<_>>();
+    let listing = mentioning(name).into_iter().filter_map(|node| match node.parent()? {
+        generic if generic.opens(Construct::Interface) => Some(generic),
+        definition if definition.opens(Construct::Type) => Some(node),
+        _ => None,
+    });
+    let other_names = listing.flat_map(|node| names(node.text().lower()));
+    let is_on_device = |node: &Node| {
+        node.unit().is_device_procedure() || node.enclosing_regions().any(|region| region.has(Leaf::Target))
+    };
+    let statements = other_names.chain([name]).flat_map(mentioning).filter(is_on_device).unique_by(|node| node.id);
     statements.flat_map(Node::edges).filter(|edge| edge.targets.contains(&procedure)).collect()
 }

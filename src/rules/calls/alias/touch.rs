@@ -4,13 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::place::{Place, is_global};
 use crate::rules::calls::directive::is_kept_out_of_line;
 use crate::sema::{Access, Attributes, Edge, Mode, Node, NodeKey, Role};
 use crate::source::Class;
-use crate::source::words::names;
+use crate::source::words::{names, words};
 use crate::syntax::{Head, Stmt};
 
 /// A leaf of a procedure's tree of alias tags. LLVM takes two different leaves never to overlap.
@@ -94,7 +94,7 @@ impl Summaries {
     fn of_body(&self, procedure: Node) -> Vec<Touch> {
         let statements: Vec<_> = procedure.own_statements().filter(|node| node.class == Class::Code).collect();
         let (moved, name) = (moved_pointers(statements.iter().copied()), Rc::from(procedure.qualified_name()));
-        let (mut own, mut passed_on) = (Vec::new(), Vec::new());
+        let (mut own, mut passed_on, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for node in statements.into_iter().filter(|node| node.head() != Head::Specification) {
             if matches!(node.syntax(), Stmt::Opaque) {
                 own.extend(of_interface(procedure).into_iter().filter(|touch| node.mentions(&touch.place.name)));
@@ -102,8 +102,12 @@ impl Summaries {
             let edges = node.edges();
             passed_on.extend(edges.iter().flat_map(|edge| self.of_call(edge, &moved)));
             for access in node.effects().accesses.iter().filter(|access| is_made_here(node, access, &edges)) {
+                if !seen.insert((node.scope().id, access.designator.text.lower(), access.mode.writes())) {
+                    continue;
+                }
+                let Some(tag) = tag_of(procedure, node, access) else { continue };
                 let Some(place) = Place::of(node, access.designator, &moved) else { continue };
-                let Some(tag) = tag_of(procedure, node, access, &place) else { continue };
+                let tag = if place.is_pointee() { Tag::Target } else { tag };
                 let (definition, writes) = (Some(procedure.key()), access.mode.writes());
                 own.push(Touch { place, procedure: Rc::clone(&name), definition, tag, writes, depth: 0 });
             }
@@ -135,8 +139,8 @@ fn is_made_here(node: Node, access: &Access, edges: &[Edge]) -> bool {
     access.mode != Mode::Inquire && !matches!(node.syntax(), Stmt::Association(_)) && !edges.iter().any(is_handed_on)
 }
 
-/// As flang's AddAliasTags pass does it. `None` for what no other call of the procedure can reach, or has no tag.
-fn tag_of(procedure: Node, at: Node, access: &Access, place: &Place) -> Option<Tag> {
+/// The variable's tag from flang's AddAliasTags pass; `None` if no other call of the procedure can reach it.
+fn tag_of(procedure: Node, at: Node, access: &Access) -> Option<Tag> {
     let mut variable = at.variable(access.name).ok()?;
     while let Role::Alias(selector) = &variable.symbol.role {
         variable = variable.scope.variable(selector.base()?).ok()?;
@@ -144,7 +148,7 @@ fn tag_of(procedure: Node, at: Node, access: &Access, place: &Place) -> Option<T
     let is_dummy = variable.scope == procedure && variable.has(Attributes::DUMMY) && !variable.has(Attributes::VALUE);
     match (is_dummy, is_global(&variable)) {
         (false, false) => None,
-        _ if place.is_pointee() || variable.has(Attributes::TARGET) => Some(Tag::Target),
+        _ if variable.has(Attributes::TARGET) => Some(Tag::Target),
         (true, _) => Some(Tag::Dummy(variable.name.lower().to_owned())),
         (false, true) => Some(Tag::Global),
     }
@@ -173,7 +177,7 @@ fn of_interface(procedure: Node) -> Vec<Touch> {
 
 /// A subroutine with no known interface may write every argument. An unknown function may well be an array.
 fn of_unknown_call(edge: &Edge, moved: &[&str]) -> Vec<Touch> {
-    let procedure: Rc<str> = names(edge.name.text.lower()).last().unwrap_or_default().into();
+    let procedure: Rc<str> = words(edge.name.text.lower()).last().unwrap_or_default().into();
     let arguments = edge.arguments.iter().enumerate().filter(|_| edge.reference.is_none());
     let touches = arguments.filter_map(|(position, argument)| {
         let is_keyword = !std::ptr::eq(argument, argument.value());

@@ -32,3 +32,14 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         cured.map_err(|why| reason!("the STOP at line {} will not link for the device, and {}", stop.line(), why.0))
     })
 }
+
+/// Whether this rule left the statement or construct in the place of a STOP.
+pub fn stands_for_stop(statement: Node) -> bool {
+    match statement.syntax() {
+        Stmt::Exit(Some(name)) => name.lower().starts_with(on_host::BLOCK_NAME),
+        _ => statement
+            .children()
+            .next()
+            .is_some_and(|first| matches!(first.syntax(), Stmt::Stop { .. }) && trap::is_host_only(first)),
+    }
+}

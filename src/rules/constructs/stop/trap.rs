@@ -6,11 +6,15 @@ use crate::sema::{Node, Proof, Reason};
 use crate::source::Class;
 use crate::syntax::{ExprKind, Head, Stmt};
 
-/// The host and the OpenMP device runtime both have these two functions. The device link folds the first.
-const INTERFACES: &str = "!$ interface
+/// The device link folds this function, and so drops the branch for the host.
+const HOST_TEST: &str = "!$ use omp_lib, only: @is_initial_device => omp_is_initial_device
+    !$ interface";
+/// `omp_lib` does not declare it pure. flang warns of the difference if the file also uses that module.
+const PURE_HOST_TEST: &str = "!$ interface
     !$ pure logical(4) function @is_initial_device() bind(c, name='omp_is_initial_device')
-    !$ end function
-    !$ pure subroutine @abort(text, file, line, unit) bind(c, name='__assert_fail')
+    !$ end function";
+/// Both the C library and the OpenMP device runtime have this function.
+const ABORT: &str = "!$ pure subroutine @abort(text, file, line, unit) bind(c, name='__assert_fail')
     !$ character, intent(in) :: text(*), file(*), unit(*)
     !$ integer(4), value :: line
     !$ end subroutine
@@ -25,10 +29,12 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
     let (path, line) = origin.map_or((stop.source().name.clone(), stop.line()), |origin| (origin.file, origin.line));
     let file = c_string(path.rsplit(['/', '\\']).next().unwrap_or_default());
     let (text, unit) = (c_string(statement.spelled()), c_string(unit.as_ref().map_or("", |name| name.spelled())));
+    let needs_pure = stop.ancestors().any(|outer| outer.is_pure() || matches!(outer.syntax(), Stmt::DoConcurrent(_)));
+    let declarations = [if needs_pure { PURE_HOST_TEST } else { HOST_TEST }, ABORT].join("\n");
     let code = format!(
         "block\n{}\n!$ if ({prefix}is_initial_device()) then\n{statement}\n!$ else\n\
          !$ call {prefix}abort({text}, {file}, {line}_4, {unit})\n!$ end if\nend block",
-        INTERFACES.replace('@', &prefix)
+        declarations.replace('@', &prefix)
     );
     let mut fix =
         Fix::new(format!("made `{statement}` abort on the device; its code is not the exit status, since {}", why.0));
