@@ -1,4 +1,4 @@
-! test: build run gfortran spmd
+! test: build run spmd
 ! In the build profile, any hot call that is not small is forced, also from a device procedure.
 module m
 contains

@@ -61,8 +61,10 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     let copies = edges.filter_map(Edge::target).counts_by(Node::key);
     let mut chosen = Vec::new();
     for candidate in free.iter().sorted_by_key(|candidate| candidate.size.at_most) {
-        let word =
-            if policy == InlinePolicy::Always { Some(FORCEINLINE) } else { wanted(cx, site, candidate, &copies) };
+        let word = match policy {
+            InlinePolicy::Always => candidate.edges.iter().any(|edge| !edge.targets.is_empty()).then_some(FORCEINLINE),
+            _ => wanted(cx, site, candidate, &copies),
+        };
         let Some(word) = word else { continue };
         let allowed = candidate.require_markable(cx).and_then(|()| {
             if word == FORCEINLINE {
