@@ -133,9 +133,11 @@ impl<'a> Node<'a> {
                     && let Stmt::Use(import) = statement.syntax()
                     && let name = import.module.lower()
                     && library_prefixes(name).is_none()
-                    && modules.insert(name)
                 {
-                    pending.push(statement.find_module(name).ok_or_else(|| reason!("module `{name}` was not found"))?);
+                    let module = statement.find_module(name);
+                    let is_listed = statement.mentions("only") && !defines(statement);
+                    require!(module.is_some() || is_listed, "module `{name}` was not found");
+                    pending.extend(module.filter(|_| modules.insert(name)));
                 }
             }
         }

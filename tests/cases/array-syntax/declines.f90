@@ -114,3 +114,12 @@ subroutine outside(a, b)
   type(outer) :: a, b
   a = b
 end subroutine
+subroutine listed_names_only(x)
+  use not_found, only: something
+  !$omp declare target
+  type pair
+    real :: a, b
+  end type
+  type(pair) :: x(2)
+  x = x(1)
+end subroutine
