@@ -26,6 +26,11 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
     if !may_offload(&input.bytes) {
         return Ok(Outcome { text: input.bytes.clone(), ..Outcome::default() });
     }
+    if !text.contains('\n') && text.trim_end().contains('\r') {
+        return Err(Refusal(
+            "its lines end in carriage returns alone, which compilers do not take for line ends".into(),
+        ));
+    }
     let mut cache = Cache::default();
     let mut read = |text| File::new(&input.name, text, index.reading(&input.name, settings), &mut cache);
     let original = read(text)?;

@@ -123,11 +123,13 @@ impl<'a> Node<'a> {
             Lookup::Undeclared => or_intrinsic(),
             Lookup::Unknown(..) => Callee::Unknown,
             Lookup::Found(entity) => match &entity.symbol.role {
+                Role::Procedure(at) if word.contains("omp_get_") && !entity.scope.at(*at).has_body() => {
+                    Callee::Library(word.to_owned())
+                }
                 Role::Procedure(at) => Callee::Procedures(vec![entity.scope.at(*at)]),
                 Role::Generic(blocks) if entity.symbol.also_type.is_none() && intrinsic(word).is_none() => {
                     specifics(entity.scope, blocks, arguments).map_or(Callee::Unknown, Callee::Procedures)
                 }
-                _ if entity.has(Attributes::EXTERNAL) && word.contains("omp_get_") => Callee::Library(word.to_owned()),
                 Role::Type(_) => Callee::Constructor,
                 _ if entity.has(Attributes::INTRINSIC) => or_intrinsic(),
                 _ if entity.is_data() && entity.rank() != Ok(0) => return None,

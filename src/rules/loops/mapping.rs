@@ -58,19 +58,19 @@ impl Mapping<'_, '_> {
                 false => format!("!$ {id} = {thread}\n!$ {count} = {threads}\n"),
             };
         }
-        self.import(frame, &imports, &format!("{name}query"));
+        self.import(frame, &imports);
         frame.declarations += &format!("{type_text} :: {id}, {count}\n");
     }
 
     /// Declares OpenMP's functions, each given with its local name.
-    fn import(&self, frame: &mut Frame, functions: &[(String, String)], interface: &str) {
+    fn import(&self, frame: &mut Frame, functions: &[(String, String)]) {
         if self.avoids_omp_lib {
-            frame.declarations += &format!(
-                "abstract interface\ninteger(4) function {interface}() bind(c)\nend function\nend interface\n"
-            );
-            for (local, function) in functions {
-                frame.declarations += &format!("procedure({interface}), bind(c, name='{function}') :: {local}\n");
-            }
+            let bodies = functions.iter().map(|(local, function)| {
+                format!("integer(4) function {local}() bind(c, name='{function}')\nend function\n")
+            });
+            frame
+                .declarations
+                .extend((!functions.is_empty()).then(|| format!("interface\n{}end interface\n", bodies.format(""))));
         } else {
             let items =
                 functions.iter().map(
