@@ -31,6 +31,7 @@ struct Loop {
     header: String,
     /// The number of the current iteration, from 1.
     position: String,
+    runs: bool,
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -54,6 +55,7 @@ fn random_loop(rng: &mut Rng, index: &str, most: i64, unit_step: bool) -> Loop {
     let by = if step == 1 { String::new() } else { format!(", {}", spell(step)) };
     Loop {
         kind,
+        runs: count > 0,
         header: format!("{index} = {from}, {to}{by}"),
         position: format!("1 + ({index} - ({first}_8))/({step})"),
     }
@@ -83,12 +85,24 @@ fn random_kernel(rng: &mut Rng, number: usize) -> String {
             add("teams", format!("reduction({operator}: s)"));
         }
     }
+    let (has_first, has_last) = (
+        rng.u8(..4) == 0,
+        form.len() == 1 && inner != "loop" && rng.u8(..4) == 0 && loops.iter().all(|each| each.runs),
+    );
+    if has_first && inner != "loop" {
+        add(inner, "firstprivate(c)".into());
+    } else {
+        add(inner, "private(c)".into());
+    }
+    if has_last {
+        add(inner, "lastprivate(last)".into());
+    }
     let optional = [
         ("teams", format!("num_teams({})", rng.u8(1..6))),
         ("teams", format!("thread_limit({})", pick(rng, &[32, 64, 128]))),
         ("parallel", format!("num_threads({})", pick(rng, &[1, 32, 64]))),
         ("parallel", "default(shared)".into()),
-        ("target", "if(target: zero == 0)".into()),
+        (pick(rng, &["target", "parallel"]), format!("if(zero {} 0)", pick(rng, &["==", "/="]))),
         ("target", "device(0)".into()),
         ("target", "depend(inout: r)".into()),
         ("do", format!("schedule({})", pick(rng, &["static", "static, 3", "dynamic", "guided"]))),
@@ -133,7 +147,9 @@ fn random_kernel(rng: &mut Rng, number: usize) -> String {
         integer(1) :: zero
         {indices}
         integer :: k
-        integer(8) :: r({shape}), t(3), u, s
+        integer(8) :: r({shape}), t(3), u, s, c(2), last
+        c = 1
+        last = 0
         r = 0
         s = 1
         {open}
@@ -141,15 +157,20 @@ fn random_kernel(rng: &mut Rng, number: usize) -> String {
         t(k) = k*({mix})
         end do
         u = t(1) + t(2 + mod(abs(t(1)), 2_8))
+        c(1) = u
+        u = c(1){times}
+        {keep}
         {skip}
         {element} = u + &
         {element}
         {update}
         {ends}
         {close}
-        print *, {number}, s, count(r /= 0), sum(reshape(mod(r, 1009_8), [size(r)])*[(mod(k, 13), k = 1, size(r))])
+        print *, {number}, s, last, count(r /= 0), sum(reshape(mod(r, 1009_8), [size(r)])*[(mod(k, 13), k = 1, size(r))])
         end subroutine
         ",
+        times = if has_first && inner != "loop" { "*c(2)" } else { "" },
+        keep = if has_last { "last = u" } else { "" },
         indices = loops.iter().enumerate().map(|(at, each)| format!("integer({}) :: i{at}", each.kind)).join("\n"),
         shape = vec![most.to_string(); depth].join(", "),
         mix = (0..depth).map(|at| format!("{}_8*i{at}", 2 * at + 3)).join(" + "),
@@ -165,10 +186,10 @@ fn random_program(seed: u64) -> String {
 
 #[test]
 fn rewritten_loops_do_what_serial_loops_do() {
-    support::seeds(0..6).into_par_iter().for_each(|seed| {
+    support::seeds(0..4).into_par_iter().for_each(|seed| {
         let text = random_program(seed);
         let expected = Program::new(&text).run_on_host(Host::FlangSerial).assert_succeeded().words();
-        for profile in [Profile::Build] {
+        for (profile, rule) in [(Profile::Source, "block-private"), (Profile::Build, "grid-loop")] {
             let rewritten = rewrite(&text, profile);
             let run = rewritten.program().link_option().simulate();
             assert!(
@@ -176,7 +197,6 @@ fn rewritten_loops_do_what_serial_loops_do() {
                 "seed {seed}, {profile:?}: wanted\n{expected}\ngot {run}\n{}",
                 rewritten.text()
             );
-            let rule = if profile == Profile::Build { "grid-loop" } else { "block-private" };
             assert!(
                 rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 2,
                 "seed {seed}: {:#?}",

@@ -21,7 +21,8 @@ fn samples() -> impl Iterator<Item = (String, String)> {
 
 #[test]
 fn saving_a_file_another_way_commutes_with_rewriting_it() {
-    let ways: [(&str, fn(&[u8]) -> Vec<u8>); 5] = [
+    type Save = fn(&[u8]) -> Vec<u8>;
+    let ways: [(&str, Save); 5] = [
         ("CRLF", |text| {
             text.iter().flat_map(|&byte| if byte == b'\n' { vec![b'\r', byte] } else { vec![byte] }).collect()
         }),

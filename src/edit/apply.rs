@@ -41,10 +41,11 @@ pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
         done = lines.end;
         let next =
             root.span_of(group.end..root.last().id + 1).find(|next| matches!(next.class, Class::Code | Class::Omp));
-        if let Some(next) = next.filter(|next| !changes.contains_key(&next.id)) {
-            if std::mem::take(&mut writer.starts_structured_block) && next.opens(Construct::Block) {
-                writer.code("continue", next);
-            }
+        if let Some(next) = next.filter(|next| !changes.contains_key(&next.id))
+            && std::mem::take(&mut writer.starts_structured_block)
+            && next.opens(Construct::Block)
+        {
+            writer.code("continue", next);
         }
     }
     writer.copy(done..source.line_count(), false);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::Form;
 use crate::sema::Node;
 use crate::source::Class;
-use crate::source::words::{word_spans, words};
+use crate::source::words::{top_level, word_spans, words};
 use crate::syntax::{Construct, Head};
 
 pub struct Style {
@@ -37,7 +37,9 @@ impl Style {
                 let inner = node.inside().find(|inner| inner.class == Class::Code)?;
                 indent_of(inner).strip_prefix(&indent_of(node)).filter(|step| !step.is_empty()).map(str::to_owned)
             });
-        let spelled = own().filter(|_| upper_code || upper_directives).flat_map(|node| words(node.text().spelled()));
+        let spelled = own()
+            .filter(|node| node.class == Class::Code && (upper_code || upper_directives))
+            .flat_map(|node| words(node.text().spelled()));
         let lower_names = spelled
             .chain(source.macros.keys().map(String::as_str))
             .filter(|word| word.bytes().any(|byte| byte.is_ascii_lowercase()));
@@ -68,7 +70,10 @@ impl Style {
     pub(super) fn cased(&self, text: &str, is_directive: bool) -> String {
         let mut cased = text.to_owned();
         if if is_directive { self.upper_directives } else { self.upper_code } {
-            for span in word_spans(text).filter(|span| !self.spellings.contains(&text[span.clone()])) {
+            let is_keyword = |start: usize| is_directive && top_level(text).any(|(at, _)| at == start);
+            for span in
+                word_spans(text).filter(|span| !self.spellings.contains(&text[span.clone()]) || is_keyword(span.start))
+            {
                 cased[span].make_ascii_uppercase();
             }
         }

@@ -64,8 +64,11 @@ impl Arms {
         arm != other && self.facts[other.0].iter().any(|(test, holds)| self.outcome(arm, test) == Some(!holds))
     }
 
-    pub fn repeats(&self, arm: Arm) -> bool {
-        self.facts[arm.0].iter().any(|fact| matches!(fact.0, Test::Template { repeats: true, .. }))
+    /// Whether a template loop that is not around `outer` is around `arm`.
+    pub fn repeats(&self, arm: Arm, outer: Arm) -> bool {
+        self.facts[arm.0]
+            .iter()
+            .any(|fact| matches!(fact.0, Test::Template { repeats: true, .. }) && !self.facts[outer.0].contains(fact))
     }
 
     /// The `#if` expression that selects `arm` from within `outer`, unless a template decides.

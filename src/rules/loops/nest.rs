@@ -124,7 +124,10 @@ impl<'a> Nest<'a> {
             return Ok((String::new(), format!("{if_completed}\n")));
         }
         let at = self.innermost();
-        require!(!at.source().arms.repeats(at.arm), "a template loop would repeat the name of a new BLOCK");
+        require!(
+            !at.source().arms.repeats(at.arm, at.unit().arm),
+            "a template loop would repeat the name of a new BLOCK"
+        );
         let name = cx.unique_name("iteration", at.unit());
         for node in cycles {
             fix.splice(node, node.action_text().span(), format!("exit {name}"));

@@ -58,7 +58,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     for owner in owners {
         remove_items(&mut fix, owner, "private", |item| moved.iter().any(|(name, _)| name.lower() == item.lower()));
     }
-    let used = moved.iter().filter(|(name, _)| nest.statements().any(|node| node.mentions(name.lower())));
+    let used = moved.iter().filter(|(name, _)| {
+        nest.statements()
+            .any(|node| node.mentions(name.lower()) && node.lookup(name.lower()) == region.node.lookup(name.lower()))
+    });
     let declarations = declarations(used.map(|(name, declaration)| (name.to_string(), declaration)));
     if !declarations.is_empty() {
         fix.after(nest.innermost(), format!("block\n{declarations}")).before(nest.innermost().last(), "end block");

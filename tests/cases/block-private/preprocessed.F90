@@ -4,10 +4,9 @@
 #define CHECK(condition) if (.not. (condition)) error stop 9
 ! file: sizes.h
 #include "sizes.h"
-program preprocessed
+subroutine guarded(r, n)
   implicit none
-  integer, parameter :: n = 300
-  integer :: i, t(WIDTH), both, one_arm, seen_after, r(n, 3)
+  integer :: n, i, t(WIDTH), both, one_arm, seen_after, r(n, 3)
 # 100 "template.fypp"
 #if defined(WITH_ACC)
   !$acc parallel loop private(t, both, one_arm, seen_after)
@@ -35,8 +34,11 @@ program preprocessed
 #else
   print *, seen_after
 #endif
+end subroutine
 
-  ! Two directives share a loop.
+! Two directives share a loop.
+subroutine alternatives(r, n)
+  integer :: n, i, t(WIDTH), r(n, 3)
 #ifdef WIDE
   !$omp target teams distribute parallel do private(t)
 #else
@@ -46,8 +48,11 @@ program preprocessed
     t(1) = i
     r(i, 2) = t(1)
   end do
+end subroutine
 
-  ! The loop differs between the arms.
+! The loop differs between the arms.
+subroutine declined(r, n)
+  integer :: n, i, t(WIDTH), r(n, 3)
   !$omp target teams distribute parallel do private(t)
 #ifdef WIDE
   do i = 1, n
@@ -74,6 +79,14 @@ program preprocessed
 #endif
       + 0
   end do
+end subroutine
+
+program preprocessed
+  integer, parameter :: n = 300
+  integer :: i, r(n, 3)
+  call guarded(r, n)
+  call alternatives(r, n)
+  call declined(r, n)
   CHECK(all(r == spread([(i, i = 1, n)], 2, 3)))
   print '(a)', 'PASS'
 end program

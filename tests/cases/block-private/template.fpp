@@ -27,10 +27,12 @@ contains
       @:UPDATE(t, &
         & i)
     end do
-    !$omp target parallel do
-    do i = 1, n
-      if (i > 1) cycle
-    end do
+    #:for LIMIT in [1, 2]
+      !$omp target parallel do
+      do i = 1, n
+        if (i > 1) cycle
+      end do
+    #:endfor
   end subroutine
 #:endfor
 end module

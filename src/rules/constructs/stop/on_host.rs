@@ -24,7 +24,7 @@ struct Plan<'p, 'a> {
 pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
     kernel.require_bound()?;
     require!(
-        !kernel.node.source().arms.repeats(kernel.node.arm),
+        !kernel.node.source().arms.repeats(kernel.node.arm, kernel.node.unit().arm),
         "a template loop would repeat the name of a new BLOCK"
     );
     let record = format!("{}stop", cx.prefix(kernel.ids()));
