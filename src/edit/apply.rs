@@ -12,11 +12,19 @@ use crate::sema::{Node, Region};
 use crate::source::Class;
 use crate::syntax::{Construct, Head, head_of};
 
+/// Whether a fix wrote a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Written {
+    No,
+    AsCopy,
+    Anew,
+}
+
 #[derive(Default)]
 pub struct Edited {
     pub text: String,
-    /// For each line, the old line that it stands for, and whether a fix wrote it.
-    pub lines: Vec<(usize, bool)>,
+    /// For each line, the old line that it stands for.
+    pub lines: Vec<(usize, Written)>,
 }
 
 pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
@@ -34,7 +42,7 @@ pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
         }
         let group = line_group(node);
         let lines = root.at(group.start).lines.start..root.at(group.end - 1).lines.end;
-        writer.copy(done..lines.start, false);
+        writer.copy(done..lines.start, Written::No);
         for member in root.span_of(group.clone()) {
             writer.statement(member, changes.get(&member.id).map_or(&[], Vec::as_slice), group.len() > 1);
         }
@@ -48,7 +56,7 @@ pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
             writer.code("continue", next);
         }
     }
-    writer.copy(done..source.line_count(), false);
+    writer.copy(done..source.line_count(), Written::No);
     writer.edited
 }
 
@@ -72,10 +80,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn copy(&mut self, lines: Range<usize>, is_new: bool) {
+    fn copy(&mut self, lines: Range<usize>, written: Written) {
         let source = self.root.source();
         self.edited.text.push_str(&source.text[source.line_start(lines.start)..source.line_start(lines.end)]);
-        self.edited.lines.extend(lines.map(|line| (line, is_new)));
+        self.edited.lines.extend(lines.map(|line| (line, written)));
     }
 
     fn push_line(&mut self, line: &str, origin: usize) {
@@ -83,7 +91,7 @@ impl Writer<'_> {
             self.edited.text.push_str(self.style.line_end);
         }
         self.edited.text.extend([line, self.style.line_end]);
-        self.edited.lines.push((origin, true));
+        self.edited.lines.push((origin, Written::Anew));
     }
 
     fn code(&mut self, code: &str, anchor: Node) {
@@ -107,7 +115,7 @@ impl Writer<'_> {
                 }
                 Piece::Lines(lines) => {
                     self.code(&std::mem::take(&mut code), anchor);
-                    self.copy(lines.clone(), true);
+                    self.copy(lines.clone(), Written::AsCopy);
                 }
             }
         }
@@ -134,7 +142,7 @@ impl Writer<'_> {
             _ if changes.iter().any(|change| matches!(change, Change::Erase)) => {}
             Some(code) if node.label.is_some() => self.regenerate(node, &format!("{label}continue\n{code}")),
             Some(code) => self.regenerate(node, code),
-            None if !shares_line && splices.is_empty() => self.copy(node.lines.clone(), false),
+            None if !shares_line && splices.is_empty() => self.copy(node.lines.clone(), Written::No),
             None if !shares_line && self.splice_in_place(node, &splices).is_some() => {}
             None => {
                 let sentinel = match node.class {
@@ -165,7 +173,7 @@ impl Writer<'_> {
         });
         self.code(&comments.chain(guarded).collect::<String>(), node);
         if let Some(marker) = node.lines.clone().rfind(|&line| source.is_marker(line)) {
-            self.copy(marker..marker + 1, false);
+            self.copy(marker..marker + 1, Written::No);
         }
     }
 
@@ -195,7 +203,7 @@ impl Writer<'_> {
         }
         for (line, number) in lines.iter().zip(node.lines.clone()) {
             if line == source.line(number) {
-                self.copy(number..number + 1, false)
+                self.copy(number..number + 1, Written::No)
             } else {
                 self.push_line(line, number)
             }

@@ -10,7 +10,7 @@ mod style;
 
 use std::ops::Range;
 
-pub use apply::apply;
+pub use apply::{Written, apply};
 pub use markers::add_line_markers;
 pub use style::Style;
 

@@ -7,6 +7,7 @@ mod kernels;
 mod round;
 
 use crate::edit::{self, Style};
+use crate::rules::Progress;
 use crate::sema::{File, Node};
 use crate::syntax::Cache;
 use crate::{Finding, Index, Input, Origin, Outcome, Refusal, Settings, source};
@@ -38,11 +39,11 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
     let style = std::cell::LazyCell::new(|| Style::of(Node::root(&original, index)));
     let mut findings = Vec::new();
     let mut rewritten: Option<File> = None;
-    let mut pending_lines: Option<Vec<bool>> = None;
+    let mut progress = Progress::new(original.source.line_count());
     for number in 0.. {
         let file = rewritten.as_ref().unwrap_or(&original);
         let root = Node::root(file, index);
-        let round = Round::run(root, settings, &kernels, pending_lines.as_deref());
+        let round = Round::run(root, settings, &kernels, &progress);
         findings.extend(round.findings);
         if round.fixes.is_empty() {
             break;
@@ -52,7 +53,7 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
         }
         let edited = edit::apply(root, &round.fixes, &style);
         let input_lines = edited.lines.iter().map(|&(line, _)| file.input_line(line) - 1).collect();
-        pending_lines = Some(edited.lines.iter().map(|&(line, is_new)| is_new || round.pending_lines[line]).collect());
+        progress = progress.after_edits(&edited.lines);
         let mut next = read(edited.text)?;
         next.input_lines = input_lines;
         rewritten = Some(next);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, Rule, Site};
+use super::{Check, Progress, Rule, Site};
 use crate::edit::Fix;
 use crate::sema::{Node, Proof, Reason, Spelling, reason, require};
 use crate::source::Class;
@@ -15,7 +15,7 @@ use crate::source::words::{split_word, words};
 use crate::{Choice, Kernel, Profile, Settings, Status};
 
 pub struct Proposal<'a> {
-    pub rule: &'static str,
+    pub rule: &'static Rule,
     pub node: Node<'a>,
     pub verdict: Verdict,
 }
@@ -31,6 +31,7 @@ pub struct Context<'a> {
     /// An earlier round of this run changed the site.
     pub is_follow_up: bool,
     pub calls: super::calls::Memo,
+    pub progress: &'a Progress,
     root: Node<'a>,
     kernels: &'a [Kernel],
     /// For each statement: `! offlift: off` or `skip` covers it.
@@ -41,7 +42,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(root: Node<'a>, settings: &'a Settings, kernels: &'a [Kernel], is_follow_up: bool) -> Self {
+    pub fn new(root: Node<'a>, settings: &'a Settings, kernels: &'a [Kernel], progress: &'a Progress) -> Self {
         let mut switched_off: Vec<_> = root.source().statements.iter().map(|statement| !statement.enabled).collect();
         for control in root.source().controls.iter().filter(|control| split_word(&control.text).0 == "skip") {
             let mut following = root.span_of(control.statement..switched_off.len());
@@ -51,7 +52,8 @@ impl<'a> Context<'a> {
         }
         Self {
             settings,
-            is_follow_up,
+            is_follow_up: !progress.is_first_round,
+            progress,
             calls: Default::default(),
             root,
             kernels,
@@ -62,7 +64,7 @@ impl<'a> Context<'a> {
     }
 
     /// Runs one rule's checks on a site.
-    pub fn examine(&self, rule: &Rule, site: &Site<'a>) -> Vec<Proposal<'a>> {
+    pub fn examine(&self, rule: &'static Rule, site: &Site<'a>) -> Vec<Proposal<'a>> {
         let run = |node: Node, check: &dyn Fn() -> Proof<()>| {
             let extent = if site.kernel().is_some() || node == site.anchor {
                 site.ids.clone()
@@ -81,15 +83,28 @@ impl<'a> Context<'a> {
                 });
             }
         };
+        let (is_cleared, clear) = (self.progress.cleared(rule), self.progress.clear(rule));
+        let run_once = |node: Node, ids: Range<usize>, check: &dyn Fn() -> Proof<()>| {
+            if !is_cleared(node, ids.clone()) {
+                let count = self.verdicts.borrow().len();
+                run(node, check);
+                if self.verdicts.borrow().len() == count && !self.switched_off[node.id] {
+                    clear(node, ids);
+                }
+            }
+        };
         for check in rule.checks {
             match check {
-                Check::Site(check) => run(site.anchor, &|| check(self, site)),
+                Check::Site(check) => run_once(site.anchor, site.ids.clone(), &|| check(self, site)),
                 Check::Region(check) => site.regions().for_each(|region| run(region.node, &|| check(self, region))),
-                Check::Statement(check) => site.statements().for_each(|node| run(node, &|| check(self, node))),
+                Check::Statement(check) => site.statements().for_each(|node| match node.shares_a_line() {
+                    true => run(node, &|| check(self, node)),
+                    false => run_once(node, node.id..node.id + 1, &|| check(self, node)),
+                }),
             }
         }
         let verdicts = self.verdicts.take().into_iter().filter(|(id, _)| !self.switched_off[*id]);
-        verdicts.map(|(id, verdict)| Proposal { rule: rule.name, node: self.root.at(id), verdict }).collect()
+        verdicts.map(|(id, verdict)| Proposal { rule, node: self.root.at(id), verdict }).collect()
     }
 
     fn is_asked_for(&self, ids: Range<usize>) -> bool {

@@ -7,12 +7,14 @@ mod constructs;
 mod context;
 mod loops;
 mod ordered;
+mod progress;
 mod semantics;
 mod sharing;
 mod site;
 mod speed;
 
 pub(crate) use context::{Context, Proposal, Verdict};
+pub(crate) use progress::Progress;
 pub(crate) use site::Site;
 
 use crate::sema::{Node, Proof, Region};
@@ -78,6 +80,15 @@ enum Check {
 const FLANG_22: &str = "22";
 
 impl Rule {
+    fn looks_at_statements(&self) -> bool {
+        self.checks.iter().any(|check| matches!(check, Check::Statement(_)))
+    }
+
+    /// Whether its fixes only add scaffolding, which gives the cures nothing new to do in the old statements.
+    pub(crate) fn is_for_speed(&self) -> bool {
+        self.unmet == Status::Declined && !self.looks_at_statements()
+    }
+
     pub(crate) fn is_chosen(&self, settings: &Settings) -> bool {
         (settings.profile == Profile::Build || self.profile == Profile::Source)
             && settings.select.as_ref().is_none_or(|selected| selected.contains(self.name))

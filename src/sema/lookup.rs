@@ -2,7 +2,7 @@
 
 use super::intrinsics::{intrinsic, library_prefixes};
 use super::symbol::differs;
-use super::{Attributes, Entity, Node, Proof, Reason, Role, reason, require};
+use super::{Attributes, Entity, Node, Proof, Reason, Role, Symbol, reason, require};
 use crate::source::words::names;
 use crate::source::{Class, MAX_DEPTH, Macro};
 use crate::syntax::{Construct, Fragment, Head, Stmt, TypeSpec};
@@ -97,16 +97,17 @@ impl<'a> Node<'a> {
     /// Looks in this scope and the modules that it uses.
     fn find(self, name: &str, search: &mut Search) -> Lookup<'a> {
         let table = self.table();
-        let is_own =
-            self.own_symbol(name).is_some_and(|symbol| !matches!(symbol.role, Role::Import(..) | Role::Mentioned));
-        if is_own || (!table.has_uses && self.unit() != self) {
-            return self.search(name, search);
+        let symbol = table.symbol(self, name);
+        match symbol.map(|symbol| &symbol.role) {
+            None if table.is_closed => return Lookup::Undeclared,
+            None | Some(Role::Import(..) | Role::Mentioned) if table.has_uses => {}
+            _ => return self.search(name, symbol, search),
         }
         let remembered = table.imported.lock().expect("no search panics").get(name).cloned();
         if let Some(remembered) = remembered {
             return self.recall(remembered);
         }
-        let found = self.search(name, search);
+        let found = self.search(name, symbol, search);
         table.imported.lock().expect("no search panics").insert(name.into(), self.remember(&found));
         found
     }
@@ -136,7 +137,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn search(self, name: &str, search: &mut Search) -> Lookup<'a> {
+    fn search(self, name: &str, symbol: Option<&'a Symbol>, search: &mut Search) -> Lookup<'a> {
         let table = self.table();
         let hidden = table.hidden_declaration.map(|id| self.at(id));
         let unknown = |at: Self| {
@@ -147,7 +148,6 @@ impl<'a> Node<'a> {
             };
             Lookup::Unknown(self, reason!("{cause} at line {} of {} may declare `{name}`", at.line(), at.source().name))
         };
-        let symbol = self.own_symbol(name);
         match symbol.map(|symbol| (symbol, &symbol.role)) {
             Some((_, Role::Unknown(reason))) => return Lookup::Unknown(self, reason.clone()),
             Some((_, Role::Import(at, remote))) => return self.at(*at).import(remote.lower(), true, search),

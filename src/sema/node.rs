@@ -71,6 +71,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether a semicolon or an include puts another statement on one of its lines.
+    pub fn shares_a_line(self) -> bool {
+        let statements = &self.source().statements;
+        statements[self.id - 1].lines.end > self.lines.start
+            || statements.get(self.id + 1).is_some_and(|next| next.lines.start < self.lines.end)
+    }
+
     /// The line to name in a message.
     pub fn line(self) -> usize {
         self.file.input_line(self.lines.start)

@@ -15,6 +15,8 @@ pub struct Table {
     /// `use` statements with no `only`.
     pub whole_uses: Vec<usize>,
     pub has_uses: bool,
+    /// It has no names but its own entries.
+    pub is_closed: bool,
     /// The names that were searched for in modules.
     pub(super) imported: Mutex<FxHashMap<Box<str>, Remembered>>,
     /// For the file's own table: each module and external procedure, unless it is defined more than once.
@@ -41,12 +43,16 @@ impl<'a> Node<'a> {
 
     /// What this scope itself says about a lower-case name.
     pub fn own_symbol(self, name: &str) -> Option<&'a Symbol> {
-        let entry = self.table().entries.get(name)?;
-        entry.symbol.get_or_init(|| Symbol::new(self, name, &entry.statements).map(Box::new)).as_deref()
+        self.table().symbol(self, name)
     }
 }
 
 impl Table {
+    pub fn symbol(&self, scope: Node, name: &str) -> Option<&Symbol> {
+        let entry = self.entries.get(name)?;
+        entry.symbol.get_or_init(|| Symbol::new(scope, name, &entry.statements).map(Box::new)).as_deref()
+    }
+
     fn new(scope: Node) -> Self {
         let mut table = Self::default();
         if scope.opens(Construct::Procedure) || scope.opens(Construct::Associate) || scope.opens(Construct::Select) {
@@ -81,6 +87,9 @@ impl Table {
                 _ => (specifying, in_file_header) = (false, false),
             }
         }
+        let sees_ancestor =
+            scope.first_word() == "submodule" || (scope.opens(Construct::Procedure) && scope.first_word() == "module");
+        table.is_closed = table.whole_uses.is_empty() && table.hidden_declaration.is_none() && !sees_ancestor;
         table
     }
 

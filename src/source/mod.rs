@@ -11,6 +11,7 @@ pub mod words;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use arms::{Arm, Arms};
 pub use preprocessor::{Macro, Macros};
@@ -78,6 +79,15 @@ pub struct Control {
     pub text: String,
 }
 
+/// A `# line "file"` marker.
+struct Marker {
+    at: usize,
+    /// Empty for the file itself.
+    file: Arc<str>,
+    /// The number that it gives to the next line.
+    line: usize,
+}
+
 /// How to read a file.
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
@@ -114,8 +124,7 @@ pub struct Source {
     joined: String,
     /// Offsets in `joined` with the offsets in `text` that they were copied from.
     pieces: Vec<(usize, usize)>,
-    /// The line of each marker, with the place that it gives to the next line.
-    markers: Vec<(usize, Origin)>,
+    markers: Vec<Marker>,
     /// Comments that trail or interrupt a statement.
     comments: Vec<Range<usize>>,
 }
@@ -166,12 +175,17 @@ impl Source {
 
     /// Where the file's line markers place a line.
     pub fn origin(&self, line: usize) -> Option<Origin> {
-        let (at, origin) = &self.markers[self.markers.partition_point(|marker| marker.0 < line).checked_sub(1)?];
-        Some(Origin { file: origin.file.clone(), line: origin.line + (line - at - 1) })
+        let marker = &self.markers[self.markers.partition_point(|marker| marker.at < line).checked_sub(1)?];
+        let file = if marker.file.is_empty() {
+            self.name.clone()
+        } else {
+            String::from_utf8_lossy(&encode(&marker.file)).into_owned()
+        };
+        Some(Origin { file, line: marker.line + (line - marker.at - 1) })
     }
 
     pub fn is_marker(&self, line: usize) -> bool {
-        self.markers.binary_search_by_key(&line, |marker| marker.0).is_ok()
+        self.markers.binary_search_by_key(&line, |marker| marker.at).is_ok()
     }
 }
 

@@ -8,7 +8,7 @@ use super::arms::{Arm, Arms, Fact, Test};
 use super::condition::{self, Knowledge};
 use super::words::{names, split_word, words};
 use super::{Class, MAX_DEPTH, Reading};
-use crate::{Origin, Refusal};
+use crate::Refusal;
 
 /// What a macro can stand for, over all its definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +21,11 @@ pub enum Macro {
 pub type Macros = FxHashMap<String, Macro>;
 
 /// What a preprocessor line means to the scan.
-pub enum Effect {
+pub enum Effect<'a> {
     Statement(Class),
     Include(String),
     /// A line marker; an empty file name keeps the current one.
-    Marker(Origin),
+    Marker(usize, &'a str),
     None,
 }
 
@@ -78,7 +78,7 @@ impl Preprocessor {
         templated || (!self.macros.is_empty() && words(text).any(|word| self.macros.get(word) == Some(&Macro::Other)))
     }
 
-    pub fn follow(&mut self, line: &str) -> Result<Effect, Refusal> {
+    pub fn follow<'a>(&mut self, line: &'a str) -> Result<Effect<'a>, Refusal> {
         if self.conditionals.len() > MAX_DEPTH {
             return Err(Refusal(format!("conditionals nest deeper than the limit of {MAX_DEPTH}")));
         }
@@ -90,12 +90,15 @@ impl Preprocessor {
         })
     }
 
-    fn if_live(&self, class: Class) -> Effect {
+    fn if_live(&self, class: Class) -> Effect<'static> {
         if self.is_live() { Effect::Statement(class) } else { Effect::None }
     }
 
-    fn follow_cpp(&mut self, directive: &str) -> Effect {
+    fn follow_cpp<'a>(&mut self, directive: &'a str) -> Effect<'a> {
         let (word, rest) = split_word(directive);
+        if word.starts_with(|first: char| first.is_ascii_digit()) && self.is_live() {
+            return marker(word, rest);
+        }
         let (name, after_name) = split_word(rest);
         match word.to_ascii_lowercase().as_str() {
             "if" => self.open().test(&condition::normalise(rest)),
@@ -110,11 +113,11 @@ impl Preprocessor {
             "undef" => self.define(name, None),
             "include" => Effect::Include(rest.split(['"', '\'', '<', '>']).nth(1).unwrap_or(rest).to_owned()),
             "line" => marker(name, after_name),
-            _ => marker(word, rest),
+            _ => Effect::Statement(Class::Preprocessor),
         }
     }
 
-    fn follow_template(&mut self, word: &str) -> Effect {
+    fn follow_template(&mut self, word: &str) -> Effect<'static> {
         self.templates += 1;
         let test = Test::Template { id: self.templates, repeats: !matches!(word, "if" | "elif") };
         let (taken, passed) = (vec![(test.clone(), true)], vec![(test, false)]);
@@ -139,7 +142,7 @@ impl Preprocessor {
         Test::Cpp(text.to_owned(), words(text).filter_map(|word| self.changes.get(word)).sum())
     }
 
-    fn test(&mut self, text: &str) -> Effect {
+    fn test(&mut self, text: &str) -> Effect<'static> {
         self.arm = self.conditionals.last().map_or(self.arm, |conditional| conditional.outer);
         let [taken, passed] = [true, false].map(|holds| {
             condition::parts(text, holds).into_iter().map(|(part, holds)| (self.cpp_test(part), holds)).collect()
@@ -148,7 +151,7 @@ impl Preprocessor {
     }
 
     /// Starts the next arm of the innermost conditional.
-    fn enter(&mut self, truth: Option<bool>, taken: Vec<Fact>, passed: Vec<Fact>) -> Effect {
+    fn enter(&mut self, truth: Option<bool>, taken: Vec<Fact>, passed: Vec<Fact>) -> Effect<'static> {
         let Some(conditional) = self.conditionals.last_mut() else { return Effect::None };
         conditional.live = !conditional.settled && truth != Some(false);
         if !conditional.live {
@@ -169,13 +172,13 @@ impl Preprocessor {
         Effect::Statement(class)
     }
 
-    fn close(&mut self) -> Effect {
+    fn close(&mut self) -> Effect<'static> {
         let Some(conditional) = self.conditionals.pop() else { return Effect::None };
         self.arm = conditional.outer;
         Effect::Statement(if conditional.open { Class::EndIf } else { Class::Preprocessor })
     }
 
-    fn define(&mut self, name: &str, body: Option<&str>) -> Effect {
+    fn define(&mut self, name: &str, body: Option<&str>) -> Effect<'static> {
         let certain = self.arm == Arm::default();
         *self.changes.entry(name.to_owned()).or_default() += 1;
         self.known.remove(name);
@@ -216,8 +219,11 @@ fn meaning(body: &str) -> Macro {
     }
 }
 
-fn marker(number: &str, rest: &str) -> Effect {
+fn marker<'a>(number: &str, rest: &'a str) -> Effect<'a> {
     let Ok(line) = number.parse::<u32>() else { return Effect::Statement(Class::Preprocessor) };
-    let file = rest.strip_prefix('"').and_then(|name| name.rsplit_once('"')).map_or("", |(name, _)| name);
-    Effect::Marker(Origin { file: String::from_utf8_lossy(&super::encode(file)).into_owned(), line: line as usize })
+    let file = rest
+        .strip_prefix('"')
+        .and_then(|name| memchr::memrchr(b'"', name.as_bytes()).map(|end| &name[..end]))
+        .unwrap_or("");
+    Effect::Marker(line as usize, file)
 }

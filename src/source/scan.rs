@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::line::{self, Line, Text};
 use super::preprocessor::{Effect, Preprocessor};
 use super::words::split_word;
-use super::{Class, Control, MAX_BYTES, Reading, Source, Statement, decode};
+use super::{Class, Control, MAX_BYTES, Marker, Reading, Source, Statement, decode};
 use crate::{Form, Refusal};
 
 const BYTE_ORDER_MARK: &str = "\u{ef}\u{bb}\u{bf}";
@@ -140,13 +140,17 @@ impl Scanner<'_> {
             Effect::Statement(class) => self.push_mark(class, span, lines),
             Effect::Include(_) if self.is_continued() => self.push_mark(Class::MissingInclude, span, lines),
             Effect::Include(name) => self.include(&name, file, span, lines)?,
-            Effect::Marker(mut origin) if self.includes.is_empty() => {
-                if origin.file.is_empty() {
-                    origin.file = self.source.markers.last().map_or(&self.source.name, |last| &last.1.file).clone();
-                }
-                self.source.markers.push((lines.start, origin));
+            Effect::Marker(line, name) if self.includes.is_empty() => {
+                let previous = self
+                    .source
+                    .markers
+                    .last()
+                    .map(|marker| &marker.file)
+                    .filter(|file| name.is_empty() || ***file == *name);
+                let file = previous.cloned().unwrap_or_else(|| name.into());
+                self.source.markers.push(Marker { at: lines.start, file, line });
             }
-            Effect::Marker(_) | Effect::None => {}
+            Effect::Marker(..) | Effect::None => {}
         }
         Ok(())
     }

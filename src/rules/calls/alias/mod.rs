@@ -74,6 +74,9 @@ fn keep_out_of_line(cx: &Context, first: Node, conflict: &Conflict, why: &Reason
 
 /// For a rewrite that makes LLVM optimise more: code that is right only by luck must be left as it is.
 pub fn require_no_conflict(cx: &Context, at: Node, ids: std::ops::Range<usize>) -> Proof<()> {
+    if cx.progress.cleared(&RULE)(at, ids.clone()) {
+        return Ok(());
+    }
     let statements = at.span_of(ids).filter(|node| node.class == Class::Code);
     match conflicts(&cx.calls.touches, statements).first() {
         Some(conflict) => Err(reason!("it could expose the miscompile of `{}`: see `{}`", conflict.name, RULE.name)),
