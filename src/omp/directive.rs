@@ -225,6 +225,11 @@ impl Directive {
         self.clauses_named(clause).any(|clause| clause.item_slice().iter().any(is_it))
     }
 
+    /// Whether it has `default(private)` or `default(firstprivate)`.
+    pub fn privatises_by_default(&self) -> bool {
+        self.clause("default").is_some_and(|clause| clause.text.lower().contains("private"))
+    }
+
     /// Spells the name of a combination of leaves.
     pub fn spell(leaves: &[Leaf]) -> String {
         leaves.iter().join(" ")

@@ -133,10 +133,7 @@ impl<'a> Region<'a> {
         let mut up_to_parallel = self.and_ancestors().take_while_inclusive(|region| !region.has(Leaf::Parallel));
         up_to_parallel.any(|region| {
             PRIVATISING.iter().any(|clause| region.directive.lists(clause, name))
-                || region
-                    .directive
-                    .clauses_named("default")
-                    .any(|clause| clause.text.lower().contains("private") && !region.directive.lists("shared", name))
+                || (region.directive.privatises_by_default() && !region.directive.lists("shared", name))
         })
     }
 

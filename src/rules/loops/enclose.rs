@@ -38,6 +38,11 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
         region.has(Leaf::Teams) || !region.has(Leaf::Distribute),
         "each team would run the whole `distribute` loop"
     );
+    let starts_workers = region.has(Leaf::Parallel) || region.has(Leaf::Teams);
+    require!(
+        !(starts_workers && directive.privatises_by_default()),
+        "its `default` clause privatises variables that it does not name"
+    );
     enclose(cx, region, leaves, fix, around, |sharing| {
         for name in directive.items("firstprivate").iter().filter(|name| is_result(name)) {
             sharing.copies.copy_out(name, ".true.")?;

@@ -62,6 +62,17 @@ impl<'s, 'a> Sharing<'s, 'a> {
         {
             directives.add(&[Leaf::Target], clause);
         }
+        // The code that stands in for the clauses uses the originals.
+        let is_scalar_reduction = |name: &Fragment| {
+            directive.lists("reduction", name.lower())
+                && at.variable(name).is_ok_and(|variable| variable.rank() == Ok(0))
+        };
+        let originals =
+            results.into_iter().chain(directive.items("firstprivate")).filter(|name| !is_scalar_reduction(name));
+        let originals = originals.unique_by(Fragment::compact).join(", ");
+        if directive.privatises_by_default() && !originals.is_empty() {
+            directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({originals})"));
+        }
         Ok(Self { region, at, copies, host, directives, has_atomics: false })
     }
 

@@ -7,7 +7,7 @@ use crate::omp::{Clause, Leaf};
 use crate::rules::clauses::{listed, remove_clause};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Proof, Region, require};
-use crate::syntax::Category;
+use crate::syntax::{Category, Construct};
 use crate::{Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -41,6 +41,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             "reduction" if clause.modifier().as_deref() == Some("-") => {
                 _ = fix.splice(region.node, clause.halves().0.map(|sign| sign.span()).unwrap_or_default(), "+")
             }
+            "defaultmap" if clause.text.compact().starts_with("defaultmap(none") && has_own_variables(region) => {
+                remove_clause(&mut fix, region.node, clause)
+            }
             "is_device_ptr" => {
                 let is_data = |name: &_| {
                     region
@@ -72,6 +75,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         fix.message = Some(format!("dropped or respelled {}", listed(cured)));
     }
     cx.propose(region.node, fix)
+}
+
+/// flang's check for `defaultmap(none)` overlooks what a `private` clause or a BLOCK makes private.
+fn has_own_variables(region: Region) -> bool {
+    region.has_clause("private") || region.node.span_of(region.contents()).any(|node| node.opens(Construct::Block))
 }
 
 fn has_only_predefined_allocators(clause: &Clause) -> bool {

@@ -31,6 +31,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             region.directive.clause("task_reduction").is_none(),
             "flang cannot compile `task_reduction` for the device"
         );
+        // On the host, a procedure may wait for its caller's tasks.
+        if region.target().is_none() {
+            return Ok(());
+        }
         let mut fix = Fix::new(format!("dropped `{name}`, since every task has run by then"));
         [region.node].into_iter().chain(region.end_node()).for_each(|directive| _ = fix.delete(directive));
         return cx.propose(region.node, fix);
@@ -65,8 +69,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 /// Without a clause, a task shares only what all threads of its team share.
 fn is_first_private(task: Region, variable: &Entity) -> bool {
     let name = variable.name.lower();
-    if let Some(default) = task.directive.clause("default") {
-        return default.text.lower().contains("private");
+    if task.has_clause("default") {
+        return task.directive.privatises_by_default();
     }
     let team = task.and_ancestors().find(|outer| outer.has(Leaf::Parallel) || outer.has(Leaf::Target));
     let is_private = task.parent().is_some_and(|parent| parent.privatises(name));
