@@ -45,6 +45,17 @@ fn noinline_keeps_cold_code_out_of_the_kernel() {
 }
 
 #[test]
+fn no_cold_call_gives_its_kernel_a_dynamic_stack() {
+    let (_, text) = corpus_files("inlining").into_iter().find(|(name, _)| name == "cold.f90").unwrap();
+    let stops_in_callee = text.replace("v(1) = t\n", "v(1) = t\nif (t < 0) error stop\n");
+    assert_ne!(text, stops_in_callee);
+    for text in [text, stops_in_callee] {
+        let program = with_policy(&Sources::one("cold.f90", &text), Profile::Build, InlinePolicy::Auto).program();
+        assert!(!program.link_option().resources("gfx90a").unwrap()[0].dynamic_stack);
+    }
+}
+
+#[test]
 fn a_large_procedure_is_not_repeated_without_end() {
     let (_, text) = corpus_files("inlining").into_iter().find(|(name, _)| name == "hot.f90").unwrap();
     let call = "    call mixture(left, t)\n";

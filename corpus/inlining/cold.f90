@@ -1,4 +1,4 @@
-! Checks that call a large procedure only to end the program.
+! Checks that call a large procedure only before they end the program.
 module cold
   implicit none
 contains
@@ -40,7 +40,6 @@ contains
     call terms(v, t)
     call terms(v, t)
     v(1) = t
-    error stop 'negative sum'
   end subroutine
 end module
 
@@ -54,21 +53,53 @@ program p
   do i = 1, 100
     b(i) = 0
     b(i) = b(i)*a(1, i) + a(2, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = b(i) + a(1, i)
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(2, i) + a(3, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = b(i)*a(1, i)
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(3, i) + a(4, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = b(i) - a(1, i)
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(4, i) + a(1, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = b(i)/a(1, i)
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(1, i) + a(2, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = max(b(i), a(1, i))
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(2, i) + a(3, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = -a(1, i)
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(3, i) + a(4, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = abs(a(1, i))
+      error stop 'negative sum'
+    end if
     b(i) = b(i)*a(4, i) + a(1, i)
-    if (b(i) < 0) call diagnose(a(1, i))
+    if (b(i) < 0) then
+      call diagnose(a(1, i))
+      b(i) = sqrt(a(1, i))
+      error stop 'negative sum'
+    end if
   end do
   print '(f12.6)', sum(b)
 end program

@@ -118,8 +118,7 @@ fn wanted(cx: &Context, site: &Site, candidate: &Candidate, copies: &HashMap<Nod
         Some(NOINLINE)
     } else if edges.iter().all(|edge| heat::is_cold(site, edge)) {
         // Out of line, it would pin the array to scratch memory on the hot path too.
-        let is_worth_a_stack = edges.iter().any(|edge| size.at_least.saturating_mul(copies_of(edge)) > BUDGET);
-        (!passes_private_storage && (!size.stops || is_worth_a_stack)).then_some(NOINLINE)
+        (!passes_private_storage && !size.stops).then_some(NOINLINE)
     } else {
         (cx.is_build() || (passes_private_storage && size.at_least >= LARGE)).then_some(FORCEINLINE)
     }
