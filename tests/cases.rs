@@ -9,6 +9,7 @@
 //! | `needed` | Without the folder's rule, `run` would fail. |
 //! | `gfortran` | The input and the output print `PASS` with gfortran, and source-profile output compiles without OpenMP. |
 //! | `spmd` | No kernel runs in generic mode. |
+//! | `static-stack` | No kernel has a dynamic stack or spills on gfx90a. |
 //! | `-DNAME` | Is given to the compilers, but not to offlift. |
 //!
 //! A line `! file: NAME` ends a file of that name, which the rest can use or include.
@@ -102,6 +103,11 @@ impl<'a> Case<'a> {
                 run.launches
             );
             assert_eq!(program.device_runtime_calls(), Ok(Vec::new()));
+        }
+        if self.asks("static-stack") {
+            for kernel in program.clone().link_option().resources("gfx90a").unwrap() {
+                assert!(!kernel.dynamic_stack && kernel.spills == Some(0), "{kernel:?}");
+            }
         }
         if self.asks("gfortran") {
             program.run_on_host(Host::GfortranOpenMp).assert_prints("PASS");

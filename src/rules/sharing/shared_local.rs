@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use std::ops::Range;
+
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::clauses::{listed, rename};
@@ -74,16 +76,19 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
 
 fn belongs_to_team(region: Region, variable: &Entity) -> bool {
     let start = region.target().map_or(region.node.unit().id, |target| target.at);
-    let is_declared = variable.is_local()
-        && std::ptr::eq(variable.scope.file, region.node.file)
-        && (start..region.at).contains(&variable.scope.id);
+    let is_declared_in = |ids: Range<usize>| {
+        variable.is_local() && std::ptr::eq(variable.scope.file, region.node.file) && ids.contains(&variable.scope.id)
+    };
     let is_private = region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| {
         !outer.has(Leaf::Parallel)
             && ["private", "firstprivate"].iter().any(|clause| outer.directive.lists(clause, variable.name.lower()))
     });
     let is_nested =
         region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| outer.has(Leaf::Parallel));
-    (is_declared || is_private) && !is_nested && !variable.has(Attributes::POINTER)
+    (is_declared_in(start..region.at) || is_private)
+        && !is_declared_in(region.ids())
+        && !is_nested
+        && !variable.has(Attributes::POINTER)
 }
 
 /// A scalar whose value nothing else reads is a temporary that lacks its `private`.

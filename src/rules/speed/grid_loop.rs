@@ -37,7 +37,12 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         asking.map_or(0, Node::line)
     );
     require_no_conflict(cx, region.node, region.ids())?;
-    Dispatch::new(cx, &nest)?.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
+    let dispatch = Dispatch::new(cx, &nest)?;
+    require!(
+        variant.is_some() || !dispatch.adds_dynamic_stack(),
+        "its reduction across teams would need a dynamic stack"
+    );
+    dispatch.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
 }
 
 /// flang passes the body's locals by pointer, which costs only where it keeps aggregates in memory.
