@@ -51,6 +51,7 @@ pub static ALL: &[&Rule] = &[
     &speed::block_private::RULE,
     &speed::unroll::RULE,
     &calls::inline::RULE,
+    &speed::descriptors::RULE,
 ];
 
 pub struct Rule {

@@ -1,8 +1,9 @@
 //! How often a DO loop can run, and how to give it constant bounds.
 
+use super::certain::certain_accesses;
 use crate::edit::Fix;
 use crate::rules::Site;
-use crate::sema::{Access, Affine, Attributes, Effects, Mode, Node, Region};
+use crate::sema::{Access, Affine, Attributes, Effects, Node, Region};
 use crate::source::Class;
 use crate::source::words::mentions;
 use crate::syntax::{Construct, Counter, Head, Stmt};
@@ -56,36 +57,17 @@ impl Trips {
 
 /// The values of the index for which the subscripts that every iteration evaluates are within their bounds.
 fn index_range(header: Node, counter: &Counter) -> Option<(i64, i64)> {
-    let leaves = |node: Node| {
-        matches!(
-            node.syntax().action(),
-            Stmt::Cycle(_) | Stmt::Exit(_) | Stmt::Goto(_) | Stmt::Return | Stmt::Stop { .. }
-        )
-    };
-    let reached = header.children().take_while(|child| ![*child].into_iter().chain(child.inside()).any(leaves));
-    let certain =
-        reached.filter(|child| child.head() == Head::Assignment && header.implies(*child) && !child.needs_openmp);
     let mut range: Option<(i64, i64)> = None;
-    for node in certain {
-        let effects = node.effects();
-        // `merge` need not evaluate the operand that it does not choose.
-        let is_lazy =
-            node.mentions("merge") || node.text().lower().contains(".and.") || node.text().lower().contains(".or.");
-        for access in effects
-            .accesses
-            .iter()
-            .filter(|access| access.mode == Mode::Write || (access.mode == Mode::Read && !is_lazy))
-        {
-            let Ok(designator) = node.designator(access.designator) else { continue };
-            for part in designator.parts.iter().filter(|part| !part.entity.has(Attributes::DUMMY)) {
-                let bounds = part.entity.constant_bounds().unwrap_or_default();
-                for (subscript, (low, high)) in part.subscripts.unwrap_or_default().iter().zip(bounds) {
-                    let offset = Affine::new(node, subscript)
-                        .and_then(|value| value.minus(&Affine::term(counter.index.text.lower().into())));
-                    if let Some(offset) = offset.and_then(|offset| i64::try_from(offset).ok()) {
-                        let (low, high) = (low.saturating_sub(offset), high.saturating_sub(offset));
-                        range = Some(range.map_or((low, high), |(least, most)| (least.max(low), most.min(high))));
-                    }
+    for (node, access) in certain_accesses(header) {
+        let Ok(designator) = node.designator(access.designator) else { continue };
+        for part in designator.parts.iter().filter(|part| !part.entity.has(Attributes::DUMMY)) {
+            let bounds = part.entity.constant_bounds().unwrap_or_default();
+            for (subscript, (low, high)) in part.subscripts.unwrap_or_default().iter().zip(bounds) {
+                let offset = Affine::new(node, subscript)
+                    .and_then(|value| value.minus(&Affine::term(counter.index.text.lower().into())));
+                if let Some(offset) = offset.and_then(|offset| i64::try_from(offset).ok()) {
+                    let (low, high) = (low.saturating_sub(offset), high.saturating_sub(offset));
+                    range = Some(range.map_or((low, high), |(least, most)| (least.max(low), most.min(high))));
                 }
             }
         }

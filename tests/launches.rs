@@ -1,0 +1,37 @@
+//! What a launch copies to the device when the data is already there.
+
+mod support;
+
+use offlift::{Choice, Profile, Settings, Variant};
+use support::engine::{Sources, settings};
+
+const TRIAD: &str = "
+program triad
+  use, intrinsic :: iso_fortran_env, only: error_unit
+  real(8), allocatable :: a(:), b(:), c(:)
+  integer :: i
+  allocate (a(0:99), b(0:99), c(0:99), source=1d0)
+  !$omp target enter data map(to: a, b, c)
+  write (error_unit, *) 'MARK'
+  !$omp target teams distribute parallel do
+  do i = 0, 99
+    b(i) = a(i) + 2*c(i)
+  end do
+  write (error_unit, *) 'MARK'
+  !$omp target exit data map(from: b)
+  print *, nint(sum(b))
+end program
+";
+
+fn copies_in_launch(variant: Option<Variant>) -> usize {
+    let settings = Settings { default_choice: Choice { variant, ..Choice::default() }, ..settings(Profile::Build) };
+    let program = Sources::one("main.f90", TRIAD).rewrite(&settings).program();
+    let run = program.env("LIBOMPTARGET_INFO", "32").simulate();
+    let launch = run.assert_prints("300").stderr.split("MARK").nth(1).expect("the marks are printed");
+    launch.matches("Copying data").count()
+}
+
+#[test]
+fn a_small_kernel_copies_no_descriptor_unless_it_stays_as_written() {
+    assert_eq!([Some(Variant::AsWritten), None].map(copies_in_launch), [3, 0]);
+}
