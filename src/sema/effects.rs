@@ -131,6 +131,9 @@ impl<'a> Node<'a> {
                     specifics(entity.scope, blocks, arguments).map_or(Callee::Unknown, Callee::Procedures)
                 }
                 Role::Type(_) => Callee::Constructor,
+                _ if entity.has(Attributes::INTRINSIC) && entity.scope.qualified_name() == "iso_c_binding" => {
+                    Callee::Library(entity.name.lower().to_owned())
+                }
                 _ if entity.has(Attributes::INTRINSIC) => or_intrinsic(),
                 _ if entity.is_data() && entity.rank() != Ok(0) => return None,
                 _ => Callee::Unknown,

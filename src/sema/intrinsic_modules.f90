@@ -19,5 +19,6 @@ module iso_c_binding
   end type
   type(c_ptr), parameter :: c_null_ptr = c_ptr(0)
   type(c_funptr), parameter :: c_null_funptr = c_funptr(0)
-  external :: c_associated, c_f_pointer, c_f_procpointer, c_funloc, c_loc, c_sizeof
+  intrinsic :: c_f_pointer, c_f_procpointer
+  external :: c_associated, c_funloc, c_loc, c_sizeof
 end module

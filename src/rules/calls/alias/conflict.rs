@@ -91,8 +91,8 @@ fn rivals<'u, 't>(uses: &'u [Use<'t>]) -> Vec<(&'u Use<'t>, &'u Use<'t>)> {
 
 /// Parts the uses of one variable by the subscripts that are constant in all of them, which saves comparing each pair.
 fn split_by_subscripts<'u, 't>(uses: Vec<&'u Use<'t>>) -> Vec<Vec<&'u Use<'t>>> {
-    let subscript = |one: &Use, dimension: usize| one.place.constant_subscripts().get(dimension).copied().flatten();
-    let dimensions = 0..uses[0].place.constant_subscripts().len();
+    let subscript = |one: &Use, dimension: usize| one.place.constant_subscripts().nth(dimension).flatten();
+    let dimensions = 0..uses[0].place.constant_subscripts().count();
     let constant: Vec<_> = dimensions.filter(|&at| uses.iter().all(|one| subscript(one, at).is_some())).collect();
     let key = |one: &&Use| constant.iter().map(|&at| subscript(one, at)).collect::<Vec<_>>();
     uses.into_iter().into_group_map_by(key).into_values().collect()

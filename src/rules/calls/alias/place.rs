@@ -1,7 +1,9 @@
 //! The storage that a designator may name, described so that it can be carried from a callee to its caller.
 
+use std::ops::RangeInclusive;
+
 use crate::sema::{Attributes, Entity, Node, Role};
-use crate::syntax::{Construct, Expr};
+use crate::syntax::{Construct, Expr, ExprKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -20,8 +22,8 @@ pub struct Place {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Step {
     component: String,
-    /// Those that are constant.
-    subscripts: Vec<Option<i64>>,
+    /// The values that each can have.
+    subscripts: Vec<RangeInclusive<i64>>,
 }
 
 /// How storage can be reached under another name.
@@ -57,12 +59,12 @@ impl Place {
                 for part in &designator.parts {
                     let subscripts = part.subscripts.unwrap_or_default();
                     let component = if place.steps.is_empty() { "" } else { part.entity.name.lower() };
-                    let values: Vec<_> = subscripts.iter().map(|subscript| at.integer(subscript)).collect();
+                    let ranges = subscripts.iter().map(|subscript| values(at, subscript)).collect();
                     place.moves |= subscripts.iter().any(|subscript| !is_constant(at, subscript));
                     place.is_fixed_scalar &= !part.entity.has(Attributes::POINTER | Attributes::ALLOCATABLE)
                         && (subscripts.is_empty() || part.entity.constant_bounds().is_some());
                     place.sharing = place.sharing.max(sharing(&part.entity, moved.contains(&base.name.lower())));
-                    place.steps.push(Step { component: component.to_owned(), subscripts: values });
+                    place.steps.push(Step { component: component.to_owned(), subscripts: ranges });
                 }
             }
             // It is a function reference, or a component of a type that was not found.
@@ -124,22 +126,38 @@ impl Place {
         }
     }
 
-    /// The variable's constant subscripts, by dimension.
-    pub fn constant_subscripts(&self) -> &[Option<i64>] {
-        &self.steps[0].subscripts
+    /// The variable's subscripts, by dimension: `None` for one that is not a single constant.
+    pub fn constant_subscripts(&self) -> impl Iterator<Item = Option<i64>> {
+        self.steps[0].subscripts.iter().map(|values| (values.start() == values.end()).then_some(*values.start()))
     }
 
     fn is_apart_from(&self, other: &Self) -> bool {
         self.steps.iter().zip(&other.steps).any(|(one, other)| {
             let mut pairs = one.subscripts.iter().zip(&other.subscripts);
-            one.component != other.component || pairs.any(|pair| matches!(pair, (Some(a), Some(b)) if a != b))
+            one.component != other.component || pairs.any(|(a, b)| a.end() < b.start() || b.end() < a.start())
         })
     }
 }
 
+/// A range that holds every value of a subscript.
+fn values(at: Node, subscript: &Expr) -> RangeInclusive<i64> {
+    let [least, most] = match &subscript.kind {
+        ExprKind::Range(parts) => {
+            let [first, last, stride] = parts.each_ref().map(|part| part.as_ref().and_then(|part| at.integer(part)));
+            match if parts[2].is_some() { stride } else { Some(1) } {
+                Some(1..) => [first, last],
+                Some(_) => [last, first],
+                None => [None, None],
+            }
+        }
+        _ => [at.integer(subscript); 2],
+    };
+    least.unwrap_or(i64::MIN)..=most.unwrap_or(i64::MAX)
+}
+
 fn is_constant(at: Node, subscript: &Expr) -> bool {
     match subscript.kind {
-        crate::syntax::ExprKind::Range(_) => subscript.children().iter().all(|bound| at.integer(bound).is_some()),
+        ExprKind::Range(_) => subscript.children().iter().all(|bound| at.integer(bound).is_some()),
         _ => at.integer(subscript).is_some(),
     }
 }

@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::place::{Place, is_global};
 use crate::rules::calls::directive::is_kept_out_of_line;
-use crate::sema::{Access, Attributes, Edge, Mode, Node, NodeKey, Role};
+use crate::sema::{Access, Attributes, Callee, Edge, Mode, Node, NodeKey, Role};
 use crate::source::Class;
 use crate::source::words::{names, words};
-use crate::syntax::{Head, Stmt};
+use crate::syntax::{Head, Stmt, argument};
 
 /// A leaf of a procedure's tree of alias tags. LLVM takes two different leaves never to overlap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -119,12 +119,17 @@ impl Summaries {
     }
 }
 
-/// The names that pointer assignments start with.
+/// The first names of the pointers that an assignment or `c_f_pointer` moves.
 pub fn moved_pointers<'a>(statements: impl Iterator<Item = Node<'a>>) -> Vec<&'a str> {
-    let moves = |node: &Node| {
-        node.text().lower().contains("=>") && matches!(node.syntax().action(), Stmt::PointerAssignment { .. })
+    let moved = |node: Node<'a>| {
+        if node.text().lower().contains("=>") && matches!(node.syntax().action(), Stmt::PointerAssignment { .. }) {
+            return names(node.action_text().lower()).next();
+        }
+        let calls = if node.mentions("call") { node.effects().calls } else { Vec::new() };
+        let call = calls.iter().find(|call| matches!(&call.callee, Callee::Library(name) if name == "c_f_pointer"))?;
+        Some(argument(call.arguments, 1, "fptr")?.base()?.lower())
     };
-    statements.filter(moves).filter_map(|node| names(node.action_text().lower()).next()).collect()
+    statements.filter_map(moved).collect()
 }
 
 /// Whether the statement loads or stores, and does not only hand on an address.
