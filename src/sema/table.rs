@@ -76,7 +76,7 @@ impl Table {
                     let bodies = child.children().filter(|body| body.opens(Construct::Procedure));
                     [child].into_iter().chain(bodies).for_each(|definition| table.add_definition(definition));
                 }
-                Head::Unknown | Head::Other if specifying && (child.hidden || child.class == Class::Code) => {
+                Head::Unknown | Head::Other if specifying && may_declare(child) => {
                     table.add_mentions(child);
                     if table.hidden_declaration.is_none() || child.class == Class::MissingInclude {
                         table.hidden_declaration = Some(child.id);
@@ -120,6 +120,15 @@ impl Table {
             ("use", rest) if statement.hidden || !rest.split(',').any(is_only) => self.whole_uses.push(statement.id),
             _ => self.add_mentions(statement),
         }
+    }
+}
+
+/// For a line that is no known statement. Whatever a directive hides, only `declare` says something about a name.
+fn may_declare(line: Node) -> bool {
+    match line.class {
+        Class::Code => true,
+        Class::Omp | Class::Acc | Class::Dir => line.hidden && line.first_word() == "declare",
+        _ => line.hidden,
     }
 }
 
