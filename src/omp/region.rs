@@ -9,7 +9,7 @@ use crate::syntax::{Construct, Fragment, Head, Outline};
 pub struct Region {
     pub at: usize,
     pub directive: Directive,
-    /// The `end` directive.
+    /// The `end` directive. Directives in different preprocessor arms may share one.
     pub end: Option<(usize, Directive)>,
     /// The DO statement of a loop construct.
     pub do_loop: Option<usize>,
@@ -79,25 +79,37 @@ impl Binder<'_> {
         }
     }
 
+    /// Closes the nearest region that fits, and its twins in other preprocessor arms.
     fn end(&mut self, at: usize, end: Directive) {
-        let (places, statements) = (&self.outline.places, &self.source.statements);
-        let candidates = self.waiting.iter().enumerate().rev().filter(|&(_, &region)| {
-            let region = &self.regions[region];
-            region.directive.leaves == end.leaves
+        let (places, arms) = (&self.outline.places, &self.source.arms);
+        let arm = |at: usize| self.source.statements[at].arm;
+        let takes_loop = end.innermost().takes_loop();
+        let mut closed: Vec<usize> = Vec::new();
+        for &number in self.waiting.iter().rev() {
+            let region = &self.regions[number];
+            let fits = region.directive.leaves == end.leaves
                 && places[region.at].parent == places[at].parent
-                && !self.source.arms.excludes(statements[region.at].arm, statements[at].arm)
-        });
-        let leaf = end.innermost();
-        let ends = |&(_, &region): &(usize, &usize)| {
-            let region = &self.regions[region];
-            let follows = self.next(region.last, region.at) == Some(at);
-            follows || !(leaf.takes_loop() && region.is_bound)
-        };
-        let Some((position, _)) = candidates.clone().find(ends) else { return };
-        let region = &mut self.regions[self.waiting.remove(position)];
-        region.is_bound |= !leaf.takes_loop();
-        region.last = at;
-        region.end = Some((at, end));
+                && !arms.excludes(arm(region.at), arm(at))
+                && closed.iter().all(|&twin| arms.excludes(arm(self.regions[twin].at), arm(region.at)));
+            let may_follow = || {
+                let after = |&last: &usize| self.next(last, region.at).filter(|&next| next <= at);
+                let is_certain = |next: usize| [region.at, at].iter().any(|&own| arms.implies(arm(own), arm(next)));
+                std::iter::successors(after(&region.last), after).find(|&next| is_certain(next)) == Some(at)
+            };
+            if fits && (!(takes_loop && region.is_bound) || may_follow()) {
+                closed.push(number);
+                if arms.implies(arm(at), arm(region.at)) {
+                    break;
+                }
+            }
+        }
+        self.waiting.retain(|number| !closed.contains(number));
+        for number in closed {
+            let region = &mut self.regions[number];
+            region.is_bound |= !takes_loop;
+            region.last = at;
+            region.end = Some((at, end.clone()));
+        }
     }
 
     fn nest(mut self) -> Vec<Region> {

@@ -27,12 +27,17 @@ pub fn parallel_condition(region: Region<'_>) -> Option<&Clause> {
 }
 
 /// Respells the directive's name, on its `end` directive too. `respell` gets the old name.
-pub fn rename(fix: &mut Fix, region: Region, respell: impl Fn(&str) -> String) {
-    let end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
+pub fn rename(fix: &mut Fix, region: Region, respell: impl Fn(&str) -> String) -> Proof<()> {
+    let mut end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
+    if let Some(shared) = region.shared_end()? {
+        fix.delete(shared);
+        end = None;
+    }
     for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
         fix.splice(node, directive.name.span(), respell(directive.name.spelled()));
     }
     fix.claim(region.ids());
+    Ok(())
 }
 
 /// Removes a clause, with the separator before it.

@@ -44,6 +44,8 @@ pub static ALL: &[&Rule] = &[
     &sharing::default_init::RULE,
     &ordered::RULE,
     &semantics::schedule::RULE,
+    &semantics::nested_parallel::RULE,
+    &semantics::distribute_parallel::RULE,
     &speed::grid_loop::RULE,
     &semantics::cycle::RULE,
     &semantics::teams_statement::RULE,

@@ -96,10 +96,26 @@ impl<'a> Region<'a> {
         self.bound.end.as_ref().map(|end| self.node.at(end.0))
     }
 
+    /// An `end` directive that is not compiled exactly when this directive is, and so may serve another too.
+    /// Fails unless it can simply be deleted.
+    pub fn shared_end(self) -> Proof<Option<Node<'a>>> {
+        let shared = self.end_node().filter(|&end| !(end.implies(self.node) && self.node.implies(end)));
+        let is_optional = self.do_loop.is_some() && self.end.as_ref().is_some_and(|end| end.1.clauses.is_empty());
+        require!(shared.is_none() || is_optional, "the `end` directive is under another condition");
+        Ok(shared)
+    }
+
     /// The regions inside this one, at any depth.
     pub fn nested(self) -> impl Iterator<Item = Self> + Clone {
         let arms = &self.node.source().arms;
         self.node.regions_in(self.contents()).filter(move |region| !arms.excludes(self.node.arm, region.node.arm))
+    }
+
+    /// The regions in the procedures that its statements call directly, apart from their kernels.
+    pub fn called_regions(self) -> impl Iterator<Item = Self> {
+        let callees = self.node.span_of(self.contents()).flat_map(Node::edges).flat_map(|edge| edge.targets);
+        let regions = |procedure: Node<'a>| procedure.regions_in(procedure.id..procedure.last().id);
+        callees.unique_by(|procedure| procedure.key()).flat_map(regions).filter(|inner| inner.target().is_none())
     }
 
     /// The region whose whole content this one is.

@@ -61,10 +61,11 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             region.and_wrappers().all(|outer| parallel_condition(outer).is_none()),
             "its `parallel` has an `if` clause"
         );
-        // A nested `parallel` would not share the variables that move into the BLOCK.
-        let inner = region
-            .nested()
-            .find(|inner| inner.has(Leaf::Parallel) || Nest::is_worksharing(*inner) || inner.has(Leaf::Transform));
+        // Under `distribute` the threads are free for a `parallel`, and `shared-local` minds what that writes.
+        let has_threads = region.directive.innermost() != Leaf::Distribute;
+        let inner = region.nested().find(|inner| {
+            inner.has(Leaf::Transform) || (has_threads && (inner.has(Leaf::Parallel) || Nest::is_worksharing(*inner)))
+        });
         if let Some(inner) = inner {
             return Err(reason!("the loop holds the `{}` at line {}", inner.directive.name, inner.node.line()));
         }
@@ -91,7 +92,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let last_values = self.share(&mut sharing)?;
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
         let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
-        if let Some(preparation) = nest.preparation()? {
+        if let Some(preparation) = self.without_simd()?.or(nest.preparation()?) {
             return self.cx.propose(region.node, preparation);
         }
         let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
@@ -101,6 +102,20 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
         nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
         self.cx.propose(region.node, fix)
+    }
+
+    /// A `simd` may stand directly in `distribute`, but not in the `teams` that remains. It is only a hint.
+    fn without_simd(&self) -> Proof<Option<Fix>> {
+        let region = self.nest.region;
+        let is_in_teams =
+            |inner: &Region| inner.has(Leaf::Simd) && !inner.has(Leaf::Do) && inner.parent == Some(region.at);
+        let Some(simd) = region.nested().find(is_in_teams).filter(|_| !self.workers.threads) else { return Ok(None) };
+        require!(!simd.has_clause("private"), "the `simd` at line {} has private variables", simd.node.line());
+        simd.shared_end()?;
+        let mut fix = Fix::new(format!("dropped the `simd` at line {}", simd.node.line()));
+        [simd.node].into_iter().chain(simd.end_node()).for_each(|directive| _ = fix.delete(directive));
+        fix.claim(region.ids());
+        Ok(Some(fix))
     }
 
     /// The data-sharing clauses, and the indices.

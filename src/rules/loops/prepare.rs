@@ -56,6 +56,11 @@ impl Nest<'_> {
 
 /// The step after which code can go before and after a construct under the same conditions as its directive.
 pub fn into_one_arm(region: Region) -> Proof<Option<Fix>> {
+    if let Some(end) = region.shared_end()? {
+        let mut fix = Fix::preparation();
+        fix.delete(end).claim(region.ids());
+        return Ok(Some(fix));
+    }
     let (directive, last) = (region.node, region.node.at(region.last));
     match region.do_loop.map(|id| directive.at(id)) {
         Some(first) if !first.implies(directive) => under_its_directive(region, first).map(Some),
@@ -84,7 +89,6 @@ fn under_its_directive(region: Region, first: Node) -> Proof<Fix> {
     fix.delete(directive).before(first, format!("#if {condition}"));
     fix.copy_before(first, directive, directive).copy_before(first, first, last);
     if let Some(end) = region.end_node() {
-        require!(end.implies(directive) && directive.implies(end), "the `end` directive is under another condition");
         fix.delete(end).copy_before(first, end, end);
     }
     fix.before(first, "#else").after(last, "#endif").claim(region.ids());

@@ -1,11 +1,12 @@
 //! Cures `loop` under `teams`: flang may run it on one thread a team, or all of it in every team.
 
+use super::distribute_parallel::fault;
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::clauses::{remove_clause, rename};
 use crate::rules::loops::{Dispatch, Nest, Order};
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Node, Proof, Region, require};
+use crate::sema::{Proof, Region, require};
 use crate::{Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -33,21 +34,23 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 
 fn spell_out(cx: &Context, region: Region, is_all_of_teams: bool) -> Proof<()> {
     let nest = Nest::of(region)?;
-    if is_all_of_teams && !nest.calls_procedures() {
-        return Ok(());
+    let holds = |leaf| region.nested().chain(region.called_regions()).any(|inner| inner.has(leaf));
+    let uses_threads = holds(Leaf::Parallel) || holds(Leaf::Loop);
+    // With calls, flang takes the loop for a `distribute`; without, a `parallel` in it would be nested.
+    let needs_cure = holds(Leaf::Parallel) && (!nest.calls_procedures() || fault(region).is_some());
+    if is_all_of_teams && !needs_cure {
+        if !nest.calls_procedures() {
+            return Ok(());
+        }
+        require!(!uses_threads, "the loop or a procedure that it calls uses the threads itself");
     }
-    let callees = nest.statements().flat_map(Node::edges).flat_map(|edge| edge.targets);
-    let mut inner =
-        callees.flat_map(|procedure| procedure.regions_in(procedure.id..procedure.last().id)).chain(region.nested());
-    let uses_threads = inner.any(|inner| inner.has(Leaf::Parallel) || inner.has(Leaf::Loop));
-    require!(!(uses_threads && is_all_of_teams), "the loop or a procedure that it calls uses the threads itself");
     // The reduction of a separate `loop` covers all teams; that of a `distribute parallel do` would not.
     if !region.has(Leaf::Teams) && region.has_clause("reduction") {
         return Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the `loop` by hand"), &Order::Any);
     }
     let spelled = if uses_threads { "distribute" } else { "distribute parallel do" };
     let mut fix = Fix::new(format!("replaced `loop` with `{spelled}`"));
-    rename(&mut fix, region, |name| format!("{}{spelled}", &name[..name.len() - "loop".len()]));
+    rename(&mut fix, region, |name| format!("{}{spelled}", &name[..name.len() - "loop".len()]))?;
     region.directive.clauses_named("bind").for_each(|clause| remove_clause(&mut fix, region.node, clause));
     cx.propose(region.node, fix)
 }

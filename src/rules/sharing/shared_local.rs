@@ -10,7 +10,7 @@ use crate::rules::clauses::{listed, rename};
 use crate::rules::loops::{HostCopies, Nest, is_passed_by_value, serialise};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Proof, Region, require};
-use crate::syntax::Fragment;
+use crate::syntax::{Fragment, Stmt};
 use crate::{Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -37,7 +37,7 @@ fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
     require!(nest.is_some(), "{why}; make it an array with an element for each team, and map that");
     let mut fix = Fix::new(format!("ran the inner loop on one thread, since {why}"));
     if let Some(outer) = region.parent().filter(|&outer| can_use_threads(outer, region)) {
-        rename(&mut fix, outer, |name| format!("{name} parallel do"));
+        rename(&mut fix, outer, |name| format!("{name} parallel do"))?;
     }
     serialise(cx, region, &[], fix)
 }
@@ -54,24 +54,48 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
                 .variable(name)
                 .is_ok_and(|variable| belongs_to_team(region, &variable) && is_read_outside(region, name))
     });
-    // Only the first thread gets a reduction's result, which is enough until another `parallel` reads it.
-    let outer = region.parent().map_or(region.node.unit().id..region.node.unit().last().id, Region::contents);
-    let is_read_by_threads = |name: &Fragment| {
-        let mut others = region
-            .node
-            .regions_in(outer.clone())
-            .filter(|other| other.at != region.at && other.has(Leaf::Parallel) && !other.privatises(name.lower()));
-        others.any(|other| region.node.span_of(other.ids()).any(|node| node.mentions(name.lower())))
-    };
     let results = ["reduction", "lastprivate"]
         .into_iter()
         .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (clause, item)));
     let mut results = results.filter_map(|(clause, item)| {
         let name = item.part(0..item.base_name().len());
         let variable = region.node.variable(&name).ok().filter(|variable| belongs_to_team(region, variable))?;
-        (clause == "lastprivate" || variable.rank() != Ok(0) || is_read_by_threads(&name)).then_some(name)
+        (clause == "lastprivate" || variable.rank() != Ok(0) || is_needed_by_threads(region, &name)).then_some(name)
     });
     shared.next().map(|(_, name)| name.clone()).or_else(|| results.next())
+}
+
+/// Only the first thread gets a reduction's result. That is enough until it, or a value made from it, reaches
+/// another `parallel`, or steers the team's code, which all threads run in step.
+fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
+    let (at, unit) = (region.node, region.node.unit());
+    let outer = region.parent().map_or(unit.id..unit.last().id, Region::contents);
+    let others = at.regions_in(outer.clone()).filter(|other| other.at != region.at && other.has(Leaf::Parallel));
+    let mut carriers = vec![result.lower().to_owned()];
+    let mut next = 0;
+    while let Some(name) = carriers.get(next).cloned() {
+        next += 1;
+        let uses = |other: Region| !other.privatises(&name) && at.span_of(other.ids()).any(|node| node.mentions(&name));
+        if others.clone().any(uses) {
+            return true;
+        }
+        let is_sequential = |node: &Node| !others.clone().chain([region]).any(|other| other.ids().contains(&node.id));
+        let reads =
+            |node: &Node| node.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name);
+        for node in at.span_of(outer.clone()).filter(|node| node.mentions(&name)).filter(is_sequential).filter(reads) {
+            let Stmt::Assignment { target, .. } = node.syntax() else {
+                // A `parallel` that is not a loop has no cure, and the first thread's path is often enough.
+                if region.has(Leaf::Do) {
+                    return true;
+                }
+                continue;
+            };
+            let copy =
+                target.base().filter(|base| node.variable(base).is_ok_and(|copy| belongs_to_team(region, &copy)));
+            carriers.extend(copy.map(|copy| copy.lower().to_owned()).filter(|copy| !carriers.contains(copy)));
+        }
+    }
+    false
 }
 
 fn belongs_to_team(region: Region, variable: &Entity) -> bool {
@@ -81,6 +105,7 @@ fn belongs_to_team(region: Region, variable: &Entity) -> bool {
     };
     let is_private = region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| {
         !outer.has(Leaf::Parallel)
+            && outer.node.variable(&variable.name).is_ok_and(|listed| listed == *variable)
             && ["private", "firstprivate"].iter().any(|clause| outer.directive.lists(clause, variable.name.lower()))
     });
     let is_nested =
@@ -97,7 +122,10 @@ fn is_read_outside(region: Region, name: &Fragment) -> bool {
     let end = region.target().map_or(region.node.unit().last().id, |target| target.last);
     let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
     let reads_it = |node: Node| {
+        let has_own_copy = |other: Region| other.has(Leaf::Parallel) && other.directive.lists("private", name.lower());
         node.effects().accesses.iter().any(|access| access.mode.reads() && access.name.lower() == name.lower())
+            && node.lookup(name.lower()) == region.node.lookup(name.lower())
+            && !node.enclosing_regions().any(has_own_copy)
     };
     region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0))
         || outside.any(|node| node.mentions(name.lower()) && reads_it(node))
@@ -106,6 +134,7 @@ fn is_read_outside(region: Region, name: &Fragment) -> bool {
 /// Whether a `distribute` loop whose last `parallel` goes can give its iterations to threads instead.
 fn can_use_threads(outer: Region, inner: Region) -> bool {
     outer.directive.innermost() == Leaf::Distribute
+        && outer.shared_end().is_ok()
         && outer
             .nested()
             .all(|other| other.at == inner.at || matches!(other.directive.leaves[..], [Leaf::Simd | Leaf::Atomic]))

@@ -26,7 +26,7 @@ program teams
     end do
   end do
 
-  ! Only the team's own code reads this result, which flang gets right.
+  ! Only the team's own code reads this result, so the loop keeps its threads.
   !$omp target teams distribute private(total)
   do i = 1, n
     total = 0
