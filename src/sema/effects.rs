@@ -284,7 +284,7 @@ fn argument_mode(at: Node, call: &Call, position: usize, argument: &Expr) -> Mod
             Mode::Inquire
         }
         Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Unknown => Mode::Update,
-        Callee::Library(_) if call.reference.is_none() => Mode::Update,
+        Callee::Library(name) if call.reference.is_none() || name == "c_loc" => Mode::Update,
         Callee::Intrinsic(_) | Callee::Library(_) | Callee::Constructor => Mode::Read,
         Callee::Procedures(candidates) => {
             let modes = candidates.iter().map(|procedure| {

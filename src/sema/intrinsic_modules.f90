@@ -3,7 +3,7 @@ module iso_fortran_env
   integer, parameter :: int8 = 1, int16 = 2, int32 = 4, int64 = 8, real32 = 4, real64 = 8, real128 = 16
   integer, parameter :: input_unit = 5, output_unit = 6, error_unit = 0, iostat_end = -1, iostat_eor = -2
   integer, parameter :: character_storage_size = 8, file_storage_size = 8, numeric_storage_size = kind(0)*8
-  external :: compiler_options, compiler_version
+  intrinsic :: compiler_options, compiler_version
 end module
 
 module iso_c_binding
@@ -20,5 +20,5 @@ module iso_c_binding
   type(c_ptr), parameter :: c_null_ptr = c_ptr(0)
   type(c_funptr), parameter :: c_null_funptr = c_funptr(0)
   intrinsic :: c_f_pointer, c_f_procpointer
-  external :: c_associated, c_funloc, c_loc, c_sizeof
+  intrinsic :: c_associated, c_funloc, c_loc, c_sizeof
 end module

@@ -115,7 +115,10 @@ impl<'a> Survey<'a> {
                 let Ok(read) = at.designator(access.designator) else { return false };
                 let is_array = read.rank(at) != Ok(0);
                 let read = Place::new(at, &read, Spelling::NamesOnly);
-                written.overlaps(&read) || (is_array && [&written, &read].into_iter().any(|own| is_opaque(at, own)))
+                let is_same_variable = target.base().is_some_and(|base| base.lower() == access.name.lower());
+                written.overlaps(&read)
+                    || (is_array && is_same_variable)
+                    || (is_array && [&written, &read].into_iter().any(|own| is_opaque(at, own)))
             })
     }
 
