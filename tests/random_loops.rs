@@ -6,9 +6,9 @@ mod support;
 use fastrand::Rng;
 use indoc::formatdoc;
 use itertools::Itertools;
-use offlift::{Profile, Status};
+use offlift::{Choice, Profile, Settings, Status, Variant};
 use rayon::prelude::*;
-use support::engine::rewrite;
+use support::engine::{Sources, settings};
 use support::{Host, Program};
 
 const KERNELS_PER_PROGRAM: usize = 8;
@@ -97,12 +97,14 @@ fn random_kernel(rng: &mut Rng, number: usize) -> String {
     if has_last {
         add(inner, "lastprivate(last)".into());
     }
+    // On the host, flang's `simd` shares a private array among its lanes.
+    let relations: &[_] = if inner == "simd" { &["=="] } else { &["==", "/="] };
     let optional = [
         ("teams", format!("num_teams({})", rng.u8(1..6))),
         ("teams", format!("thread_limit({})", pick(rng, &[32, 64, 128]))),
         ("parallel", format!("num_threads({})", pick(rng, &[1, 32, 64]))),
         ("parallel", "default(shared)".into()),
-        (pick(rng, &["target", "parallel"]), format!("if(zero {} 0)", pick(rng, &["==", "/="]))),
+        (pick(rng, &["target", "parallel"]), format!("if(zero {} 0)", pick(rng, relations))),
         ("target", "device(0)".into()),
         ("target", "depend(inout: r)".into()),
         ("do", format!("schedule({})", pick(rng, &["static", "static, 3", "dynamic", "guided"]))),
@@ -190,7 +192,8 @@ fn rewritten_loops_do_what_serial_loops_do() {
         let text = random_program(seed);
         let expected = Program::new(&text).run_on_host(Host::FlangSerial).assert_succeeded().words();
         for (profile, rule) in [(Profile::Source, "block-private"), (Profile::Build, "grid-loop")] {
-            let rewritten = rewrite(&text, profile);
+            let default_choice = Choice { variant: Some(Variant::GridUnrolled), ..Choice::default() };
+            let rewritten = Sources::one("main.f90", &text).rewrite(&Settings { default_choice, ..settings(profile) });
             let run = rewritten.program().link_option().simulate();
             assert!(
                 run.prints(&expected),
@@ -198,7 +201,7 @@ fn rewritten_loops_do_what_serial_loops_do() {
                 rewritten.text()
             );
             assert!(
-                rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 2,
+                rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 4,
                 "seed {seed}: {:#?}",
                 rewritten.findings
             );

@@ -9,8 +9,6 @@ use crate::sema::Region;
 pub struct Directives {
     /// Each with its clauses, from the outside inwards.
     levels: Vec<(Vec<Leaf>, Vec<String>)>,
-    /// The DO statement of a `distribute` loop around the `parallel`.
-    pub team_loop: Option<String>,
 }
 
 impl Directives {
@@ -21,7 +19,6 @@ impl Directives {
         let levels = [outer.to_vec(), inner.to_vec()];
         let mut directives = Self {
             levels: levels.into_iter().filter(|leaves| !leaves.is_empty()).map(|leaves| (leaves, Vec::new())).collect(),
-            team_loop: None,
         };
         for clause in &region.directive().clauses {
             directives.add(owners(clause), clause.text.to_string());
@@ -45,31 +42,14 @@ impl Directives {
     }
 
     pub fn open(&self) -> String {
-        let lines = self.levels.iter().map(|(leaves, clauses)| {
-            let team_loop = self.team_loop_around(leaves).map(|header| format!("!$omp distribute\n{header}\n"));
-            format!(
-                "{}!$omp {} {}\n",
-                team_loop.unwrap_or_default(),
-                Directive::spell(leaves),
-                clauses.iter().join(" ")
-            )
-        });
-        lines.collect()
+        self.levels
+            .iter()
+            .map(|(leaves, clauses)| format!("!$omp {} {}\n", Directive::spell(leaves), clauses.iter().join(" ")))
+            .collect()
     }
 
     pub fn close(&self) -> String {
-        let lines = self.levels.iter().rev().map(|(leaves, _)| {
-            format!(
-                "!$omp end {}\n{}",
-                Directive::spell(leaves),
-                self.team_loop_around(leaves).map_or("", |_| "end do\n")
-            )
-        });
-        lines.collect()
-    }
-
-    fn team_loop_around(&self, leaves: &[Leaf]) -> Option<&str> {
-        self.team_loop.as_deref().filter(|_| leaves.contains(&Leaf::Parallel))
+        self.levels.iter().rev().map(|(leaves, _)| format!("!$omp end {}\n", Directive::spell(leaves))).collect()
     }
 }
 

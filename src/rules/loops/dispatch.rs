@@ -7,7 +7,6 @@ use std::ops::Range;
 use indoc::formatdoc;
 use itertools::Itertools;
 
-use super::host_copy::remaps_scalars;
 use super::mapping::{Frame, Mapping, Share};
 use super::nest::Workers;
 use super::pressure::{fence, resets};
@@ -204,71 +203,26 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         Ok(())
     }
 
-    /// The `teams` and `target` constructs, if the loop is all that they hold and may choose its own grid.
-    fn open_grid(&self) -> Option<(Region<'a>, Region<'a>)> {
-        let teams = self.nest.region.and_wrappers().find(|outer| outer.has(Leaf::Teams))?;
-        let target = teams.and_wrappers().find(|outer| outer.has(Leaf::Target))?;
-        (self.workers.teams && self.nest.asks_for_ids().is_none()).then_some((teams, target))
-    }
-
-    fn is_given(&self, clause: &str) -> bool {
-        self.nest.region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some())
-    }
-
-    /// Whether a `reduction` clause stays on the `teams` construct whose `distribute` loop this is.
-    fn reduces_across_teams(&self) -> bool {
-        let region = self.nest.region;
-        let teams = region.and_ancestors().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
-        let is_scalar = |name: &Fragment| region.node.variable(name).is_ok_and(|variable| variable.rank() == Ok(0));
-        teams.is_some_and(|teams| teams.directive.items("reduction").iter().any(is_scalar))
-    }
-
-    /// flang allocates a team's copy of a reduction variable after the kernel's entry block, which needs a
-    /// dynamic stack, unless a `distribute` loop holds all its uses. So one with an iteration for each team
-    /// goes around the `parallel`, if the kernel can be given their number.
-    fn has_team_loop(&self) -> bool {
-        let hides_count = |(teams, target): (Region, Region)| {
-            let is_harmless = |clause: &Clause| match clause.text.compact().as_str() {
-                "default(none)" => teams.at == self.nest.region.at,
-                other => other == "default(shared)",
-            };
-            let mut defaults =
-                [teams, self.nest.region].into_iter().flat_map(|owner| owner.directive().clauses_named("default"));
-            remaps_scalars(target) || !defaults.all(is_harmless)
-        };
-        self.cx.is_build()
-            && self.workers.threads
-            && self.reduces_across_teams()
-            && !self.is_given("num_teams")
-            && self.open_grid().is_some_and(|grid| !hides_count(grid))
-    }
-
-    pub fn adds_dynamic_stack(&self) -> bool {
-        self.reduces_across_teams() && !self.has_team_loop()
-    }
-
     /// Chooses the numbers of teams and threads that the user has left open. The host counts the iterations
     /// only for that: the loop is right with any number of teams. Tells whether it set the number of teams.
     fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> bool {
         let (region, p) = (self.nest.region, &self.space.prefix);
-        let Some((teams, target)) = self.open_grid() else { return false };
+        let is_given = |clause: &str| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
+        let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
+        let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
+        let (Some(teams), Some(target), None) = (teams, target, self.nest.asks_for_ids()) else { return false };
         let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
         let mut clauses = Vec::new();
-        if self.workers.threads && !self.is_given("thread_limit") && !self.is_given("num_threads") {
+        if self.workers.threads && !is_given("thread_limit") && !is_given("num_threads") {
             clauses.push(format!("thread_limit({size})"));
         }
-        let count = (!self.is_given("num_teams")).then(|| format!("{p}teams"));
+        let count = (!is_given("num_teams")).then(|| format!("{p}teams"));
         if let Some(count) = &count {
             let (trips, most) =
                 (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
-            let mut variables = count.clone();
-            if self.has_team_loop() {
-                variables += &format!(", {p}team");
-                sharing.directives.team_loop = Some(format!("do {p}team = 0, {count} - 1"));
-            }
             let code = formatdoc! {"
                 block
-                integer :: {variables}
+                integer :: {count}
                 {}{}{count} = {most}
                 if ({trips} < {}) {count} = 1 + ({trips} - 1)/{size}
                 ", self.space.declarations(), self.space.set_up(), u64::from(most) * u64::from(size)
@@ -295,7 +249,6 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             space: &self.space,
             workers: self.workers,
             avoids_omp_lib: self.cx.is_build(),
-            has_team_loop: self.has_team_loop(),
         };
         let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
         let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;

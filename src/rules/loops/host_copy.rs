@@ -114,16 +114,12 @@ pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
         && variable.rank() == Ok(0)
         && variable.kind().is_none_or(|kind| kind <= 8)
         && !variable.has(Attributes::ALLOCATABLE | Attributes::POINTER);
-    let is_listed =
-        ["map", "has_device_addr"].iter().any(|clause| target.directive.lists(clause, variable.name.lower()));
-    is_small && !remaps_scalars(target) && !is_listed && variable.is_declare_target() == Some(false)
-}
-
-/// Whether a `defaultmap` clause keeps scalars from being passed by value.
-pub fn remaps_scalars(target: Region) -> bool {
-    target.directive.clauses_named("defaultmap").any(|clause| {
+    let remaps_scalars = target.directive.clauses_named("defaultmap").any(|clause| {
         let text = clause.text.compact();
         let covers_scalars = text.ends_with(":scalar)") || text.ends_with(":all)") || !text.contains(':');
         covers_scalars && !text.contains("(firstprivate") && !text.contains("(default")
-    })
+    });
+    let is_listed =
+        ["map", "has_device_addr"].iter().any(|clause| target.directive.lists(clause, variable.name.lower()));
+    is_small && !remaps_scalars && !is_listed && variable.is_declare_target() == Some(false)
 }

@@ -32,8 +32,6 @@ pub struct Mapping<'m, 'a> {
     pub workers: Workers,
     /// A `use omp_lib` would change the checksum in the `.mod` file of the module around it.
     pub avoids_omp_lib: bool,
-    /// The index of a `distribute` loop stands for the team's number.
-    pub has_team_loop: bool,
 }
 
 impl Mapping<'_, '_> {
@@ -48,11 +46,8 @@ impl Mapping<'_, '_> {
             format!("{local}()")
         };
         let (id, count) = (format!("{name}id"), format!("{name}count"));
-        frame.set_up += &match workers.teams && self.has_team_loop {
-            true => format!("{id} = {p}team\n{count} = {p}teams\n", p = self.space.prefix),
-            false => format!("{id} = 0\n{count} = 1\n"),
-        };
-        if workers.teams && !self.has_team_loop {
+        frame.set_up += &format!("{id} = 0\n{count} = 1\n");
+        if workers.teams {
             frame.set_up +=
                 &format!("!$ {id} = {}\n!$ {count} = {}\n", call("omp_get_team_num"), call("omp_get_num_teams"));
         }

@@ -5,12 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::trips::Trips;
 use crate::edit::Fix;
-use crate::omp::Leaf;
 use crate::rules::calls::alias::require_no_conflict;
 use crate::rules::clauses::listed;
 use crate::rules::loops::Nest;
 use crate::rules::{Check, Context, FLANG_22, Rule, Site};
-use crate::sema::{Access, Attributes, Entity, Mode, Node, Proof, Region, reason, require};
+use crate::sema::{Access, Attributes, Entity, Mode, Node, Proof, reason, require};
 use crate::source::Class;
 use crate::source::words::names;
 use crate::syntax::{Category, Construct, ExprKind, Stmt};
@@ -78,9 +77,8 @@ fn has_own_directive(header: Node) -> bool {
 
 fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
     let (mut arrays, mut verdicts): (Vec<Array>, _) = (Vec::new(), FxHashMap::default());
-    // In a worksharing loop, flang keeps every array in memory. A `parallel` in one has locals of its own.
-    let is_outlined = |region: &Region| region.has(Leaf::Parallel) || Nest::is_worksharing(*region);
-    let is_free = |node: &Node| !node.enclosing_regions().find(is_outlined).is_some_and(Nest::is_worksharing);
+    // In a worksharing loop, flang keeps every array in memory.
+    let is_free = |node: &Node| !node.enclosing_regions().any(Nest::is_worksharing);
     if site.kernel().is_some_and(Nest::is_worksharing) {
         return arrays;
     }

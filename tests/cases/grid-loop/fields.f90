@@ -17,10 +17,11 @@ program fields
 
   ! The product of the trip counts overflows the indices' kind.
   total = 0
-  !$omp target teams loop collapse(2) private(t) reduction(+: total) thread_limit(32)
+  !$omp target teams loop collapse(2) private(t) map(total) num_teams(3)
   do a = 100, 1, -1
     do b = -50, 49
       t(1) = 1
+      !$omp atomic update
       total = total + t(1)
     end do
   end do

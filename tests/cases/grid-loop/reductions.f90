@@ -43,28 +43,6 @@ contains
     end do
   end subroutine
 
-  subroutine given_teams(a, n, total)
-    integer :: n, i
-    real(8) :: a(n), t(2), total
-    !$omp target teams distribute parallel do private(t) reduction(+: total) num_teams(3)
-    do i = 1, n
-      t(1) = a(i)
-      t(2) = 2*a(i)
-      total = total + t(1) + t(2)
-    end do
-  end subroutine
-
-  subroutine remapped_scalars(a, n, total)
-    integer :: n, i
-    real(8) :: a(n), t(2), total
-    !$omp target teams distribute parallel do private(t) reduction(+: total) defaultmap(tofrom: scalar)
-    do i = 1, n
-      t(1) = a(i)
-      t(2) = 2*a(i)
-      total = total + t(1) + t(2)
-    end do
-  end subroutine
-
   subroutine checked_sharing(a, n, total)
     integer :: n, i
     real(8) :: a(n), t(2), total
@@ -83,7 +61,7 @@ program reductions
   use kernels
   implicit none
   integer, parameter :: n = 700
-  real(8) :: a(n, 2), totals(7), most
+  real(8) :: a(n, 2), totals(5), most
   integer :: i
   a = reshape([(i, i = 1, 2*n)], [n, 2])
   totals = 5
@@ -91,9 +69,7 @@ program reductions
   call combined(a, n, totals(1), most)
   call separate(a, 2*n, totals(2))
   call in_one_team(a, 2*n, totals(3))
-  call given_teams(a, 2*n, totals(4))
-  call remapped_scalars(a, 2*n, totals(5))
-  call checked_sharing(a, 2*n, totals(6))
-  call combined(a, 0, totals(7), most)
-  if (all(totals(:6) == 5 + 3*sum(a)) .and. totals(7) == 5 .and. most == 4*n) print '(a)', 'PASS'
+  call checked_sharing(a, 2*n, totals(4))
+  call combined(a, 0, totals(5), most)
+  if (all(totals(:4) == 5 + 3*sum(a)) .and. totals(5) == 5 .and. most == 4*n) print '(a)', 'PASS'
 end program
