@@ -81,6 +81,24 @@ fn finish_findings(mut findings: Vec<Finding>, original: &File) -> Vec<Finding> 
     findings.dedup_by(|a, b| (a.lines.start(), a.rule, &a.message) == (b.lines.start(), b.rule, &b.message));
     for finding in &mut findings {
         finding.origin = original.source.origin(finding.lines.start() - 1);
+        if finding.origin.is_some() {
+            finding.message = with_marked_lines(&finding.message, &original.source);
+        }
     }
     findings
+}
+
+/// Renumbers the lines that a message names as the line markers do. `line 3 of FILE` is in another file.
+fn with_marked_lines(message: &str, source: &source::Source) -> String {
+    let mut pieces = message.split("line ");
+    let mut marked = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        let line = piece[..piece.len() - rest.len()].parse::<usize>().ok().filter(|_| !rest.starts_with(" of "));
+        marked += &match line.and_then(|line| source.origin(line.checked_sub(1)?)) {
+            Some(origin) => format!("line {}{rest}", origin.line),
+            None => format!("line {piece}"),
+        };
+    }
+    marked
 }
