@@ -32,6 +32,7 @@ pub static ALL: &[&Rule] = &[
     &semantics::parallel_if::RULE,
     &semantics::collapse::RULE,
     &semantics::device_task::RULE,
+    &semantics::device_sections::RULE,
     &semantics::loop_construct::RULE,
     &constructs::stop::RULE,
     &constructs::constant_index::RULE,

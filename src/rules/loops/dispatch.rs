@@ -91,7 +91,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let last_values = self.share(&mut sharing)?;
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
         let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
-        if let Some(preparation) = self.without_simd()?.or(nest.preparation()?) {
+        if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
             return self.cx.propose(region.node, preparation);
         }
         let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
@@ -103,16 +103,21 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         self.cx.propose(region.node, fix)
     }
 
-    /// A `simd` may stand directly in `distribute`, but not in the `teams` that remains. It is only a hint.
-    fn without_simd(&self) -> Proof<Option<Fix>> {
+    /// Few constructs may stand directly in the `teams` that remains of a `distribute`. `simd` and `loop` can go,
+    /// since one thread runs them there.
+    fn without_serial_construct(&self) -> Proof<Option<Fix>> {
         let region = self.nest.region;
-        let is_in_teams =
-            |inner: &Region| inner.has(Leaf::Simd) && !inner.has(Leaf::Do) && inner.parent == Some(region.at);
-        let Some(simd) = region.nested().find(is_in_teams).filter(|_| !self.workers.threads) else { return Ok(None) };
-        require!(!simd.has_clause("private"), "the `simd` at line {} has private variables", simd.node.line());
-        simd.shared_end()?;
-        let mut fix = Fix::new(format!("dropped the `simd` at line {}", simd.node.line()));
-        [simd.node].into_iter().chain(simd.end_node()).for_each(|directive| _ = fix.delete(directive));
+        let is_misplaced = |inner: &Region| {
+            let is_in_parallel = inner.and_ancestors().any(|outer| outer.at > region.at && outer.has(Leaf::Parallel));
+            !self.workers.threads && !is_in_parallel && !inner.has(Leaf::Atomic)
+        };
+        let Some(inner) = region.nested().find(is_misplaced) else { return Ok(None) };
+        let named = format!("the `{}` at line {}", inner.directive.name, inner.node.line());
+        let can_go = matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Loop]) && !inner.has_clause("private");
+        require!(can_go, "{named} may not stand directly in `teams`");
+        inner.shared_end()?;
+        let mut fix = Fix::new(format!("dropped {named}"));
+        [inner.node].into_iter().chain(inner.end_node()).for_each(|directive| _ = fix.delete(directive));
         fix.claim(region.ids());
         Ok(Some(fix))
     }

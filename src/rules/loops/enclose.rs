@@ -26,7 +26,7 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
     let directive = region.directive();
     let is_result =
         |name: &Fragment| ["lastprivate", "linear"].iter().any(|clause| directive.lists(clause, name.lower()));
-    let is_shared_among_threads = region.has(Leaf::Do) && !region.has(Leaf::Parallel);
+    let is_shared_among_threads = (region.has(Leaf::Do) || region.has(Leaf::Sections)) && !region.has(Leaf::Parallel);
     let single_end = if region.has_clause("nowait") { "!$omp end single nowait\n" } else { "!$omp end single\n" };
     let around = if is_shared_among_threads { ("!$omp single\n", single_end) } else { ("", "") };
     let leaves: &[Leaf] = if region.has(Leaf::Target) { &[Leaf::Target] } else { &[] };

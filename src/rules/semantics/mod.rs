@@ -3,6 +3,7 @@
 pub mod clause_forms;
 pub mod collapse;
 pub mod cycle;
+pub mod device_sections;
 pub mod device_task;
 pub mod distribute_parallel;
 pub mod loop_barrier;
@@ -10,4 +11,5 @@ pub mod loop_construct;
 pub mod nested_parallel;
 pub mod parallel_if;
 pub mod schedule;
+mod team_code;
 pub mod teams_statement;

@@ -80,9 +80,7 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
             return true;
         }
         let is_sequential = |node: &Node| !others.clone().chain([region]).any(|other| other.ids().contains(&node.id));
-        let reads =
-            |node: &Node| node.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name);
-        for node in at.span_of(outer.clone()).filter(|node| node.mentions(&name)).filter(is_sequential).filter(reads) {
+        for node in at.span_of(outer.clone()).filter(|&node| reads(node, &name)).filter(is_sequential) {
             let Stmt::Assignment { target, .. } = node.syntax() else {
                 // A `parallel` that is not a loop has no cure, and the first thread's path is often enough.
                 if region.has(Leaf::Do) {
@@ -123,12 +121,11 @@ fn is_read_outside(region: Region, name: &Fragment) -> bool {
     let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
     let reads_it = |node: Node| {
         let has_own_copy = |other: Region| other.has(Leaf::Parallel) && other.directive.lists("private", name.lower());
-        node.effects().accesses.iter().any(|access| access.mode.reads() && access.name.lower() == name.lower())
+        reads(node, name.lower())
             && node.lookup(name.lower()) == region.node.lookup(name.lower())
             && !node.enclosing_regions().any(has_own_copy)
     };
-    region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0))
-        || outside.any(|node| node.mentions(name.lower()) && reads_it(node))
+    region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0)) || outside.any(reads_it)
 }
 
 /// Whether a `distribute` loop whose last `parallel` goes can give its iterations to threads instead.
@@ -143,27 +140,50 @@ fn can_use_threads(outer: Region, inner: Region) -> bool {
         && Nest::of(outer).is_ok_and(|nest| !nest.shows_its_schedule())
 }
 
-/// A scalar that the kernel gets by value, and that its threads update in turn.
+/// The scalars through which a separate `parallel` hands a result to the rest of its kernel: those of a reduction,
+/// and those that it only writes. One that it also reads may be a temporary that lacks its `private`.
+fn results_of(parallel: Region) -> Vec<Fragment> {
+    let is_read_inside =
+        |name: &Fragment| parallel.node.span_of(parallel.contents()).any(|node| reads(node, name.lower()));
+    let written = parallel.shared_scalar_writes().into_iter().map(|(_, name)| name.clone());
+    let reduced = parallel.directive.items("reduction").into_iter().filter(|name| is_needed_by_threads(parallel, name));
+    written.filter(|name| !is_read_inside(name) && is_read_outside(parallel, name)).chain(reduced).collect()
+}
+
+fn reads(node: Node, name: &str) -> bool {
+    node.mentions(name) && node.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
+}
+
+/// A scalar that the kernel gets by value, and that its threads update in turn or leave a result in.
 fn check_values(cx: &Context, target: Region) -> Proof<()> {
     let is_exclusive = |region: Region| {
         matches!(region.directive.leaves[..], [Leaf::Atomic | Leaf::Ordered | Leaf::Single | Leaf::OtherBlock])
     };
-    if !target.has(Leaf::Target) || !target.nested().any(is_exclusive) {
+    if !target.has(Leaf::Target) || target.nested().next().is_none() {
         return Ok(());
     }
-    let parallels = [target].into_iter().chain(target.nested()).filter(|region| region.has(Leaf::Parallel));
-    let writes =
-        parallels.flat_map(Region::shared_scalar_writes).filter(|(node, _)| node.enclosing_regions().any(is_exclusive));
-    let is_value = |name: &&Fragment| {
-        let is_private = target.nested().chain([target]).any(|region| {
-            ["private", "firstprivate", "reduction"].iter().any(|clause| region.directive.lists(clause, name.lower()))
+    let regions = [target].into_iter().chain(target.nested());
+    let parallels = regions.clone().filter(|region| region.has(Leaf::Parallel));
+    let writes = parallels.clone().filter(|_| target.nested().any(is_exclusive)).flat_map(Region::shared_scalar_writes);
+    let writes = writes.filter(|(node, _)| node.enclosing_regions().any(is_exclusive));
+    // Among teams, such a scalar would be a race that each team's having its own copy happens to hide.
+    let is_one_team = !target.has(Leaf::Parallel) && !regions.clone().any(|region| region.has(Leaf::Teams));
+    let results = parallels
+        .filter(|_| is_one_team)
+        .flat_map(|parallel| results_of(parallel).into_iter().map(move |name| (parallel.node, name)));
+    let is_value = |name: &Fragment| {
+        let is_private = regions.clone().any(|region| {
+            ["private", "firstprivate"].iter().any(|clause| region.directive.lists(clause, name.lower()))
+                || (region.directive.lists("reduction", name.lower()) && !is_one_team)
         });
         !is_private && target.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
     };
     let names: Vec<_> = writes
+        .map(|(node, name)| (node, name.clone()))
+        .chain(results)
         .filter(|(node, name)| node.variable(name).ok() == target.node.variable(name).ok())
         .map(|(_, name)| name)
-        .unique_by(|name| name.compact())
+        .unique_by(Fragment::compact)
         .filter(is_value)
         .collect();
     if names.is_empty() {

@@ -1,5 +1,5 @@
 ! test: source build run needed gfortran spmd
-! Two inner loops with pointers private to a team; a `simd` beside one; a procedure's loop; a `teams loop`.
+! Two inner loops with pointers private to a team; a `simd` beside one; a `loop` and a call; a `teams loop`.
 module rows
   implicit none
 contains
@@ -50,6 +50,10 @@ program main
   end do
   !$omp target teams distribute
   do i = 1, 20
+    !$omp loop bind(thread)
+    do k = 1, 1
+      a(k, i) = 2
+    end do
     call bump(a(:, i))
   end do
   !$omp target teams loop

@@ -21,9 +21,9 @@ subroutine errors()
   !$omp end target
   !$omp target firstprivate(a) depend(in: a)
   !$omp end target
-  !$omp target parallel sections firstprivate(a)
+  !$omp target parallel workshare firstprivate(a)
   a(1) = 1
-  !$omp end target parallel sections
+  !$omp end target parallel workshare
   !$omp target defaultmap(firstprivate: aggregate)
   r(1) = compiled(1)
   !$omp end target
