@@ -5,10 +5,10 @@
 
 use itertools::Itertools;
 
-use super::local::{block, declarations, local_copy};
+use super::local::{automatic, block, declarations, local_copy};
 use super::reduction::Operator;
 use crate::rules::Context;
-use crate::sema::{Node, Proof, Redeclaration};
+use crate::sema::{Attributes, Node, Proof, Redeclaration};
 use crate::syntax::Fragment;
 
 pub struct Copies<'c, 'a> {
@@ -24,13 +24,15 @@ pub struct Copies<'c, 'a> {
     finish: String,
     /// In the outer BLOCK, after the inner one.
     after: String,
+    /// gfortran allows no automatic array in a BLOCK that directly follows a directive.
+    filler: &'static str,
 }
 
 impl<'c, 'a> Copies<'c, 'a> {
     /// `at` sees the names as the construct's contents do.
     pub fn new(cx: &'c Context<'c>, at: Node<'a>, prefix: &'c str) -> Self {
         let [before, start, finish, after] = Default::default();
-        Self { cx, at, prefix, inner: Vec::new(), outer: Vec::new(), before, start, finish, after }
+        Self { cx, at, prefix, inner: Vec::new(), outer: Vec::new(), before, start, finish, after, filler: "" }
     }
 
     fn position(&self, name: &Fragment) -> Option<usize> {
@@ -46,15 +48,25 @@ impl<'c, 'a> Copies<'c, 'a> {
 
     /// The outer BLOCK's variable for one of the copies.
     pub fn holder(&mut self, name: &Fragment) -> Proof<String> {
-        self.private(name)?;
-        let position = self.position(name).unwrap_or_default();
+        let position = self.position(name).unwrap_or(self.inner.len());
         let holder = if name.lower().len() < 48 {
             format!("{}own_{name}", self.prefix)
         } else {
             format!("{}own{position}", self.prefix)
         };
         if self.outer.iter().all(|(own, _)| *own != holder) {
-            self.outer.push((holder.clone(), self.inner[position].1.clone()));
+            let declaration = match self.private(name) {
+                Ok(()) => self.inner[position].1.clone(),
+                Err(why) => {
+                    let (outer, inner) = automatic(self.at, name, self.cx)
+                        .map_err(|_| why)
+                        .map(|like| (like(name.spelled()), like(&holder)))?;
+                    self.inner.push((name.to_string(), inner));
+                    self.filler = "continue\n";
+                    outer
+                }
+            };
+            self.outer.push((holder.clone(), declaration));
         }
         Ok(holder)
     }
@@ -71,7 +83,11 @@ impl<'c, 'a> Copies<'c, 'a> {
     pub fn copy_out(&mut self, name: &Fragment, condition: &str) -> Proof<()> {
         let holder = self.holder(name)?;
         self.finish += &format!("{holder} = {name}\n");
-        self.set_after(name, &holder, condition);
+        // Assigning to all of an allocatable would check its shape in the Fortran runtime.
+        let variable = self.at.variable(name)?;
+        let colons = vec![":"; if variable.has(Attributes::ALLOCATABLE) { variable.rank()? } else { 0 }].join(", ");
+        let target = if colons.is_empty() { name.clone() } else { Fragment::new(&format!("{name}({colons})")) };
+        self.set_after(&target, &holder, condition);
         Ok(())
     }
 
@@ -116,7 +132,7 @@ impl<'c, 'a> Copies<'c, 'a> {
         let (outer, end_outer) = block(&[more_declarations, &declare(&self.outer)].concat());
         let (inner, end_inner) = block(&declare(&self.inner));
         (
-            [outer.as_str(), &self.before, more_statements, &inner, &self.start].concat(),
+            [self.filler, &outer, &self.before, more_statements, &inner, &self.start].concat(),
             [self.finish.as_str(), end_inner, &self.after, end_outer].concat(),
         )
     }

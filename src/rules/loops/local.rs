@@ -24,6 +24,27 @@ pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Ent
     Ok((entity, declaration))
 }
 
+/// For an array of run-time size: declares an automatic array with the bounds of a given one. That needs a dynamic
+/// stack, so it is only for clauses that cannot be carried out otherwise.
+pub fn automatic(at: Node, name: &Fragment, cx: &Context) -> Proof<impl Fn(&str) -> Redeclaration + use<>> {
+    let entity = at.variable(name)?;
+    let (rank, type_text) = (entity.rank()?, entity.type_text(at, cx.spelling())?);
+    let is_special =
+        entity.has(Attributes::POINTER | Attributes::OPTIONAL | Attributes::TARGET | Attributes::EQUIVALENCE);
+    require!(rank > 0 && !is_special && entity.derived_type()?.is_none(), "`{name}` is not a plain array");
+    let manages_it = |node: Node| node.mentions(name.lower()) && node.text().lower().contains("allocate");
+    require!(
+        !at.region().is_some_and(|region| at.span_of(region.contents()).any(manages_it)),
+        "the construct manages the allocation of `{name}`"
+    );
+    at.require_intrinsics(&["lbound", "ubound"])?;
+    Ok(move |like: &str| {
+        let bounds =
+            (1..=rank).map(|dimension| format!("lbound({like}, {dimension}):ubound({like}, {dimension})")).join(", ");
+        Redeclaration { type_text: type_text.clone(), shape: format!("({bounds})") }
+    })
+}
+
 /// A statement function keeps using the outer variable, whatever a BLOCK declares.
 struct StatementFunctions(Vec<usize>);
 

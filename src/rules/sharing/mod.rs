@@ -8,6 +8,7 @@ pub mod missing_private;
 pub mod private_size;
 pub mod shared_local;
 pub mod target_private;
+mod team_buffer;
 
 use crate::edit::Fix;
 use crate::rules::Context;

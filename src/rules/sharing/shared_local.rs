@@ -9,7 +9,7 @@ use crate::omp::Leaf;
 use crate::rules::clauses::{listed, rename};
 use crate::rules::loops::{HostCopies, Nest, is_passed_by_value, serialise};
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Attributes, Entity, Node, Proof, Region, require};
+use crate::sema::{Attributes, Entity, Node, Proof, Region, reason};
 use crate::syntax::{Fragment, Stmt};
 use crate::{Profile, Status};
 
@@ -34,7 +34,11 @@ fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
         .filter(|region| region.has(Leaf::Do) || region.has(Leaf::Loop))
         .filter(|region| !region.has(Leaf::Distribute));
     let nest = nest.map(Nest::of).transpose()?.filter(|nest| nest.asks_for_ids().is_none());
-    require!(nest.is_some(), "{why}; make it an array with an element for each team, and map that");
+    if nest.is_none() {
+        return super::team_buffer::propose(cx, region, &name).map_err(|obstacle| {
+            reason!("{why}, and {}; make it an array with an element for each team, and map that", obstacle.0)
+        });
+    }
     let mut fix = Fix::new(format!("ran the inner loop on one thread, since {why}"));
     if let Some(outer) = region.parent().filter(|&outer| can_use_threads(outer, region)) {
         rename(&mut fix, outer, |name| format!("{name} parallel do"))?;

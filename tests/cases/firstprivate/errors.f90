@@ -15,7 +15,7 @@ subroutine errors()
   real :: a(2), r(9)
   !$omp target parallel do firstprivate(heap)
   do i = 1, 9
-    heap(1) = i
+    if (allocated(heap)) heap(1) = i
   end do
   !$omp target firstprivate(m)
   !$omp end target

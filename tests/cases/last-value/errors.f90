@@ -8,7 +8,7 @@ subroutine errors()
   end do
   !$omp target teams distribute lastprivate(heap)
   do i = 1, 9
-    heap(1) = i
+    if (allocated(heap)) heap(1) = i
   end do
   !$omp target teams distribute firstprivate(t) lastprivate(t)
   do i = 1, 9
