@@ -10,6 +10,7 @@ mod effects;
 mod entity;
 mod file;
 mod flow;
+mod import;
 mod index;
 pub mod intrinsics;
 mod lookup;

@@ -1,4 +1,4 @@
-! test: source build run needed gfortran
+! test: source build run gfortran
 subroutine runtime_size
   implicit none
   integer, parameter :: n = 300

@@ -3,15 +3,15 @@
 //! The walk keeps the sections that are written on every path so far, with affine bounds. A loop widens
 //! what one of its iterations writes to what all of them do.
 
+mod section;
+
 use std::ops::Range;
 
-use super::{Access, Affine, Effects, Entity, Mode, Node};
+use super::{Access, Affine, Effects, Mode, Node};
 use crate::source::Class;
 use crate::source::words::names;
-use crate::syntax::{Construct, Counter, Expr, ExprKind, Fragment, Head, Stmt};
-
-/// More written sections than this are forgotten, which keeps the walk linear.
-const MAX_SECTIONS: usize = 512;
+use crate::syntax::{Construct, Counter, Fragment, Head, Stmt};
+use section::{Loop, Section, Step, add, declared_intervals, interval, is_written, written_steps};
 
 /// For each variable, the first statement in `body` that may read a part which `body` has not yet written.
 /// The statements must all be understood.
@@ -29,103 +29,6 @@ pub fn first_unwritten_reads<'a>(at: Node<'a>, body: Range<usize>, variables: &[
     };
     walk.sequence(body, &mut Vec::new());
     walk.found
-}
-
-#[derive(Clone, PartialEq)]
-enum Step {
-    Component(String),
-    Interval(Affine, Affine),
-}
-
-/// A part of a variable: the steps narrow it, from left to right.
-#[derive(Clone, PartialEq)]
-struct Section {
-    variable: usize,
-    steps: Vec<Step>,
-}
-
-impl Section {
-    fn mentions(&self, name: &str) -> bool {
-        self.steps
-            .iter()
-            .any(|step| matches!(step, Step::Interval(low, high) if low.mentions(name) || high.mentions(name)))
-    }
-
-    /// `choices` gives, for each step of the other section, steps that each hold it.
-    fn covers(&self, variable: usize, choices: &[Vec<Step>]) -> bool {
-        self.variable == variable
-            && self.steps.len() <= choices.len()
-            && self.steps.iter().zip(choices).all(|(step, choices)| choices.iter().any(|choice| holds(step, choice)))
-    }
-
-    /// The union, if the two differ in one interval and these touch.
-    fn join(&self, other: &Self) -> Option<Self> {
-        if self.variable != other.variable || self.steps.len() != other.steps.len() {
-            return None;
-        }
-        let mut differing = (0..self.steps.len()).filter(|&at| self.steps[at] != other.steps[at]);
-        let at = differing.next().filter(|_| differing.next().is_none())?;
-        let (Step::Interval(low, high), Step::Interval(other_low, other_high)) = (&self.steps[at], &other.steps[at])
-        else {
-            return None;
-        };
-        let mut joined = self.clone();
-        joined.steps[at] = match (other_low.minus(high), low.minus(other_high)) {
-            (Some(1), _) => Step::Interval(low.clone(), other_high.clone()),
-            (_, Some(1)) => Step::Interval(other_low.clone(), high.clone()),
-            _ => return None,
-        };
-        Some(joined)
-    }
-}
-
-fn holds(outer: &Step, inner: &Step) -> bool {
-    match (outer, inner) {
-        (Step::Interval(low, high), Step::Interval(inner_low, inner_high)) => {
-            inner_low.minus(low).is_some_and(|gap| gap >= 0) && high.minus(inner_high).is_some_and(|gap| gap >= 0)
-        }
-        _ => outer == inner,
-    }
-}
-
-fn is_written(written: &[Section], section: &Section) -> bool {
-    let holds_it = |old: &Section| {
-        old.steps.len() <= section.steps.len() && old.steps.iter().zip(&section.steps).all(|(a, b)| holds(a, b))
-    };
-    written.iter().any(|old| old.variable == section.variable && holds_it(old))
-}
-
-fn add(written: &mut Vec<Section>, mut section: Section) {
-    if is_written(written, &section) || written.len() >= MAX_SECTIONS {
-        return;
-    }
-    while let Some(joined) =
-        written.iter().find_map(|old| old.join(&section)).filter(|joined| !is_written(written, joined))
-    {
-        written.push(std::mem::replace(&mut section, joined));
-    }
-    written.push(section);
-}
-
-/// A DO loop that visits every value from `low` to `high`, in either direction.
-struct Loop<'a> {
-    index: &'a str,
-    low: Affine,
-    high: Affine,
-}
-
-impl Loop<'_> {
-    /// The interval over all iterations, if it moves by one in each.
-    fn widen(&self, step: &Step) -> Option<Step> {
-        let Step::Interval(low, high) = step else { return Some(step.clone()) };
-        let (first, last) = match low.factor(self.index).filter(|&factor| high.factor(self.index) == Some(factor))? {
-            0 => return Some(step.clone()),
-            1 if low == high => (&self.low, &self.high),
-            -1 if low == high => (&self.high, &self.low),
-            _ => return None,
-        };
-        Some(Step::Interval(low.substitute(self.index, first), high.substitute(self.index, last)))
-    }
 }
 
 struct Walk<'a, 'w> {
@@ -357,47 +260,4 @@ impl<'a> Walk<'a, '_> {
         }
         choices
     }
-}
-
-fn declared_intervals(entity: &Entity) -> Vec<Step> {
-    let symbolic = |side: &str, dimension: usize| Affine::term(format!("'{side} {dimension}'"));
-    match entity.constant_bounds() {
-        Some(bounds) => bounds.into_iter().map(|(low, high)| Step::Interval(low.into(), high.into())).collect(),
-        None => (0..entity.rank().unwrap_or(0))
-            .map(|at| Step::Interval(symbolic("low", at), symbolic("high", at)))
-            .collect(),
-    }
-}
-
-/// Exactly the elements that a subscript selects.
-fn interval(node: Node, subscript: &Expr, whole: &Step) -> Option<Step> {
-    let Step::Interval(low, high) = whole else { return None };
-    let bound = |given: &Option<Box<Expr>>, default: &Affine| {
-        given.as_ref().map_or(Some(default.clone()), |expr| Affine::new(node, expr))
-    };
-    match &subscript.kind {
-        ExprKind::Range([first, last, None]) => Some(Step::Interval(bound(first, low)?, bound(last, high)?)),
-        ExprKind::Range(_) => None,
-        _ => Affine::new(node, subscript)
-            .filter(|_| node.is_scalar(subscript) == Ok(true))
-            .map(|at| Step::Interval(at.clone(), at)),
-    }
-}
-
-fn written_steps(node: Node, target: &Expr) -> Option<Vec<Step>> {
-    if target.name().is_some() {
-        return Some(Vec::new());
-    }
-    let designator = node.designator(target).ok().filter(|designator| designator.substring.is_none())?;
-    let mut steps = Vec::new();
-    for (position, part) in designator.parts.iter().enumerate() {
-        steps.extend((position > 0).then(|| Step::Component(part.entity.name.lower().to_owned())));
-        for (dimension, whole) in declared_intervals(&part.entity).into_iter().enumerate() {
-            steps.push(match part.subscripts {
-                Some(subscripts) => interval(node, subscripts.get(dimension)?, &whole)?,
-                None => whole,
-            });
-        }
-    }
-    Some(steps)
 }
