@@ -31,6 +31,13 @@ fn copies_in_launch(variant: Option<Variant>) -> usize {
     launch.matches("Copying data").count()
 }
 
+/// At this level the parallel region stays out of line, and gets the bounds through pointers into the stack.
+#[test]
+fn an_outlined_region_gets_the_bounds_too() {
+    let program = Sources::one("main.f90", TRIAD).rewrite(&settings(Profile::Build)).program();
+    program.flag("-O1").simulate().assert_prints("300");
+}
+
 #[test]
 fn a_small_kernel_copies_no_descriptor_unless_it_stays_as_written() {
     assert_eq!([Some(Variant::AsWritten), None].map(copies_in_launch), [3, 0]);

@@ -6,6 +6,8 @@ KERNEL = re.compile(r"^define .*amdgpu_kernel void @(\w+)\((.*)\) ", re.MULTILIN
 DECLARATION = re.compile(r"declare .*?(@[\w.]+)\(")
 UNDEFINED = re.compile(r"^declare (?!extern_weak).*?@(?!llvm\.|__ocml_)(\w+)\(", re.MULTILINE)
 MATH_CALL = re.compile(r"@__ocml_(\w+)_f(32|64)")
+PRIVATE_LOAD = re.compile(r"^  (%[\w.]+) = load ptr addrspace\(5\), (.*?, align \d+).*$", re.MULTILINE)
+PRIVATE_STORE = re.compile(r"^  store ptr addrspace\(5\) (%[\w.]+), (.*?, align \d+).*$", re.MULTILINE)
 MISSING_FROM_LIBM = {"pown": "sim_pown"}
 SUBSTITUTIONS = [
     (r"^(target (datalayout|triple)|attributes #|@llvm\.(compiler\.)?used|!llvm\.module\.flags).*$", ""),
@@ -23,11 +25,26 @@ def undefined_functions(ir: str) -> list[str]:
 
 def retarget(ir: str) -> str:
     launchers = [launcher(name, parameters.count("%")) for name, parameters in KERNEL.findall(ir)]
+    ir = narrow_private_pointers(ir)
     for pattern, replacement in SUBSTITUTIONS:
         ir = re.sub(pattern, replacement, ir, flags=re.MULTILINE)
     ir = re.sub(r"@llvm\.amdgcn\.([\w.]+)", lambda call: "@sim_" + call[1].replace(".", "_"), ir)
     ir = MATH_CALL.sub(libm_name, ir)
     return "\n".join([without_repeated_declarations(ir), "declare void @sim_launch(ptr, ptr, ptr, ptr)", *launchers])
+
+
+def narrow_private_pointers(ir: str) -> str:
+    """A pointer into a thread's stack takes 32 bits of memory, and the offsets in the IR rely on that."""
+
+    def load(access: re.Match[str]) -> str:
+        bits = f"%loaded{access.start()}"
+        return f"  {bits} = load i32, {access[2]}\n  {access[1]} = inttoptr i32 {bits} to ptr"
+
+    def store(access: re.Match[str]) -> str:
+        bits = f"%stored{access.start()}"
+        return f"  {bits} = ptrtoint ptr {access[1]} to i32\n  store i32 {bits}, {access[2]}"
+
+    return PRIVATE_STORE.sub(store, PRIVATE_LOAD.sub(load, ir))
 
 
 def libm_name(call: re.Match[str]) -> str:

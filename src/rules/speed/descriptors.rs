@@ -6,12 +6,14 @@ use super::certain::{certain_accesses, certain_statements};
 use super::trips::Trips;
 use crate::edit::Fix;
 use crate::omp::{Clause, Leaf};
+use crate::rules::calls::inline::operations;
 use crate::rules::clauses::listed;
 use crate::rules::loops::{Nest, into_one_arm};
 use crate::rules::{Check, Context, FLANG_22, Rule, Site};
 use crate::sema::{Access, Attributes, Entity, Mode, Node, Proof, Region, reason, require};
+use crate::source::Class;
 use crate::source::words::mentions;
-use crate::syntax::{Construct, ExprKind, Fragment, Stmt};
+use crate::syntax::{Construct, ExprKind, Fragment, Head, Stmt};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
@@ -24,10 +26,16 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Site(check)],
 };
 
-/// With known bounds, LLVM keeps the address of each reference in registers, which costs large kernels occupancy.
-const MAX_REFERENCES: i64 = 32;
-/// Each array takes one for its address and two for each dimension. More no longer fit in scalar registers.
-const MAX_ARGUMENTS: usize = 56;
+/// Addresses and bounds make the parallel region larger. Without the link option, LLVM inlines only a small one,
+/// and the others get their arguments through scratch memory.
+struct Limits {
+    /// Each array takes one for its address and two for each dimension.
+    arguments: usize,
+    operations: usize,
+}
+const LIMITS: Limits = Limits { arguments: 56, operations: 200 };
+/// A reduction takes up most of the room, and a second one all of it.
+const LIMITS_WITH_REDUCTION: Limits = Limits { arguments: 6, operations: 40 };
 /// The clauses that have no effect where the loop has no iterations, and that treat all kinds of array alike.
 const INERT_CLAUSES: &str = "private shared reduction collapse schedule dist_schedule order bind if device num_teams \
     num_threads thread_limit proc_bind safelen simdlen";
@@ -45,13 +53,11 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     let arrays: Vec<_> = names
         .filter_map(|name| Some((name, target.node.variable(name).ok().filter(has_removable_descriptor)?)))
         .collect();
-    let arguments: usize = arrays.iter().map(|(_, array)| 1 + 2 * array.rank().unwrap_or_default()).sum();
-    if arrays.is_empty() || arguments > MAX_ARGUMENTS {
+    if arrays.is_empty() {
         return Ok(());
     }
     let nest = Nest::of(region)?;
-    let references = accesses.iter().filter(|(_, access)| arrays.iter().any(|(name, _)| is_of(access, name)));
-    if references.map(|(node, _)| unrolled_copies(site, &nest, *node)).fold(0, i64::saturating_add) > MAX_REFERENCES {
+    if !is_small(site, &nest, arrays.iter().map(|(_, array)| 1 + 2 * array.rank().unwrap_or_default()).sum()) {
         return Ok(());
     }
     require_plain_kernel(site, target)?;
@@ -91,14 +97,25 @@ fn sole_loop<'a>(site: &Site<'a>, target: Region<'a>) -> Option<Region<'a>> {
     (is_all && !region.nested().any(|inner| inner.has(Leaf::Parallel) || inner.has(Leaf::Loop))).then_some(region)
 }
 
+fn is_small(site: &Site, nest: &Nest, arguments: usize) -> bool {
+    let limits = match nest.region.directive.items("reduction").len() {
+        0 => LIMITS,
+        1 => LIMITS_WITH_REDUCTION,
+        _ => return false,
+    };
+    let executable = nest.statements().filter(|node| node.class == Class::Code && node.head() != Head::Specification);
+    let sizes = executable.map(|node| operations(node).saturating_mul(unrolled_copies(site, nest, node)));
+    arguments <= limits.arguments && sizes.fold(0, usize::saturating_add) <= limits.operations
+}
+
 /// How many copies of a statement LLVM makes if it unrolls the constant loops in the body.
-fn unrolled_copies(site: &Site, nest: &Nest, node: Node) -> i64 {
+fn unrolled_copies(site: &Site, nest: &Nest, node: Node) -> usize {
     let loops = node.ancestors().take_while(|outer| outer.id >= nest.body.start);
     let counts = loops.filter_map(|header| match Trips::of(site, header)? {
-        Trips::Constant(count) => Some(count),
+        Trips::Constant(count) => usize::try_from(count).ok(),
         Trips::Within(..) => None,
     });
-    counts.fold(1, i64::saturating_mul)
+    counts.fold(1, usize::saturating_mul)
 }
 
 /// flang gives the associate name of any other array a descriptor again, or needs none for the array itself.

@@ -74,13 +74,22 @@ subroutine large(a, p, q, r, s, n)
   integer :: n, i, e
   !$omp target teams distribute parallel do
   do i = 1, n
-    do e = 1, 20
+    do e = 1, 60
       a(i, e) = 2*a(i, e)
     end do
   end do
   !$omp target teams distribute parallel do
   do i = 1, n
     p(i, 1, 1, 1, 1, 1, 1) = q(i, 1, 1, 1, 1, 1, 1) + r(i, 1, 1, 1, 1, 1, 1) + s(i, 1, 1, 1, 1, 1, 1)
+  end do
+  !$omp target teams distribute parallel do reduction(+: total)
+  do i = 1, n
+    total = total + p(i, 1, 1, 1, 1, 1, 1)
+  end do
+  !$omp target teams distribute parallel do reduction(+: total) reduction(max: top)
+  do i = 1, n
+    total = total + a(i, 1)
+    top = max(top, a(i, 1))
   end do
 end subroutine
 

@@ -16,7 +16,7 @@ use crate::sema::{Edge, Node, NodeKey, Proof, reason, require};
 use crate::syntax::Head;
 use crate::{InlinePolicy, Profile, Status, Variant};
 use size::Size;
-pub use size::Sizes;
+pub use size::{Sizes, operations};
 
 pub static RULE: Rule = Rule {
     name: "inline",

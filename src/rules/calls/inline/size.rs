@@ -76,9 +76,13 @@ fn of_procedure(cx: &Context, procedure: Node) -> Size {
     size
 }
 
+/// Of the statement alone, without what it calls.
+pub fn operations(statement: Node) -> usize {
+    unquoted(statement.text().lower()).filter(|(_, byte)| b"+-*/(%=".contains(byte)).count()
+}
+
 fn of_statement(statement: Node) -> Size {
-    let text = statement.text().lower();
-    let operations = unquoted(text).filter(|(_, byte)| b"+-*/(%=".contains(byte)).count();
+    let (text, operations) = (statement.text().lower(), operations(statement));
     let is_generated = statement.needs_openmp || names(text).any(Context::has_prefix);
     let stops = matches!(statement.syntax().action(), Stmt::Stop { .. });
     Size { at_least: if is_generated { 0 } else { operations }, at_most: operations, is_open: false, stops }
