@@ -225,6 +225,10 @@ impl Directive {
         self.clauses_named(clause).any(|clause| clause.item_slice().iter().any(is_it))
     }
 
+    pub fn has_one_thread(&self) -> bool {
+        self.clause("num_threads").is_some_and(|count| count.text.compact() == "num_threads(1)")
+    }
+
     /// Whether it has `default(private)` or `default(firstprivate)`.
     pub fn privatises_by_default(&self) -> bool {
         self.clause("default").is_some_and(|clause| clause.text.lower().contains("private"))

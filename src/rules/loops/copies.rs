@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::local::{automatic, block, declarations, local_copy};
 use super::reduction::Operator;
+use crate::omp::Clause;
 use crate::rules::Context;
 use crate::sema::{Attributes, Node, Proof, Redeclaration};
 use crate::syntax::Fragment;
@@ -105,6 +106,12 @@ impl<'c, 'a> Copies<'c, 'a> {
         Ok(())
     }
 
+    pub fn can_reduce(&self, name: &Fragment, clause: &Clause) -> bool {
+        let identity =
+            |operator: Operator| operator.identity(self.at, &local_copy(self.cx, self.at, name)?.0, name.spelled());
+        Operator::of(clause).and_then(identity).is_ok()
+    }
+
     /// The copy starts as the operator's identity, and is merged into the original at the end.
     pub fn reduce(&mut self, name: &Fragment, operator: &Operator) -> Proof<()> {
         let (holder, variable) = (self.holder(name)?, self.at.variable(name)?);
@@ -122,6 +129,13 @@ impl<'c, 'a> Copies<'c, 'a> {
         self.after += &operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}"));
         self.after += &"end do\n".repeat(indices.len());
         Ok(())
+    }
+
+    /// For copies directly under `teams`, where OpenMP allows `atomic` only inside a `parallel`.
+    pub fn merge_on_one_thread(&mut self) {
+        if !self.after.is_empty() {
+            self.after = format!("!$omp parallel num_threads(1)\n{}!$omp end parallel\n", self.after);
+        }
     }
 
     /// The code before and after the construct's contents, with more declarations and statements for the outer BLOCK.

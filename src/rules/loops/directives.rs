@@ -41,15 +41,21 @@ impl Directives {
         }
     }
 
-    pub fn open(&self) -> String {
-        self.levels
-            .iter()
-            .map(|(leaves, clauses)| format!("!$omp {} {}\n", Directive::spell(leaves), clauses.iter().join(" ")))
-            .collect()
+    /// `for_each_team` is code that goes just outside the `parallel`.
+    pub fn open(&self, for_each_team: &str) -> String {
+        let lines = self.levels.iter().map(|(leaves, clauses)| {
+            let before = if leaves[..] == [Leaf::Parallel] { for_each_team } else { "" };
+            format!("{before}!$omp {} {}\n", Directive::spell(leaves), clauses.iter().join(" "))
+        });
+        lines.collect()
     }
 
-    pub fn close(&self) -> String {
-        self.levels.iter().rev().map(|(leaves, _)| format!("!$omp end {}\n", Directive::spell(leaves))).collect()
+    pub fn close(&self, for_each_team: &str) -> String {
+        let lines = self.levels.iter().rev().map(|(leaves, _)| {
+            let after = if leaves[..] == [Leaf::Parallel] { for_each_team } else { "" };
+            format!("!$omp end {}\n{after}", Directive::spell(leaves))
+        });
+        lines.collect()
     }
 }
 

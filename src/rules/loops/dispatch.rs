@@ -31,6 +31,8 @@ pub struct Dispatch<'d, 'a> {
     nest: &'d Nest<'a>,
     workers: Workers,
     space: Space,
+    /// The loop is right as it is, so the rewrite must not make anything worse.
+    pub is_optional: bool,
 }
 
 /// In what order the iterations must run.
@@ -78,7 +80,13 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 "`simd` leaves a value in `{index}`, which may be used"
             );
         }
-        Ok(Self { cx, nest, workers: Nest::workers_of(region)?, space: Space::new(nest, &cx.prefix(region.ids()))? })
+        Ok(Self {
+            cx,
+            nest,
+            is_optional: false,
+            workers: Nest::workers_of(region)?,
+            space: Space::new(nest, &cx.prefix(region.ids()))?,
+        })
     }
 
     /// Adds the rewrite to a fix, and proposes that.
@@ -88,7 +96,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let outer = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf));
         let leaves: Vec<_> = outer.chain(has_parallel.then_some(Leaf::Parallel)).collect();
         let mut sharing = Sharing::new(self.cx, region, &leaves, &self.space.prefix)?;
-        let last_values = self.share(&mut sharing)?;
+        let last_values = self.share(&mut sharing, &mut fix)?;
+        sharing.finish(&mut fix);
+        require!(
+            !(self.is_optional && sharing.has_team_reduction),
+            "its reduction across teams would need a dynamic stack"
+        );
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
         let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
         if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
@@ -123,13 +136,13 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     }
 
     /// The data-sharing clauses, and the indices.
-    fn share(&self, sharing: &mut Sharing<'_, 'a>) -> Proof<LastValues> {
+    fn share(&self, sharing: &mut Sharing<'_, 'a>, fix: &mut Fix) -> Proof<LastValues> {
         let (nest, directive) = (self.nest, self.nest.region.directive());
         let mut last_values = LastValues::default();
         for clause in &directive.clauses {
             match clause.name.lower() {
                 "lastprivate" | "linear" => self.copy_out(clause, sharing, &mut last_values)?,
-                "reduction" => sharing.reduce(clause)?,
+                "reduction" => sharing.reduce(clause, fix)?,
                 _ => {}
             }
         }

@@ -15,7 +15,10 @@ pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
     let is_plain = leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel));
     require!(is_plain, "offlift cannot carry out the clauses of `{}`", region.directive.name);
     enclose(cx, region, leaves, fix, ("", ""), |sharing| {
-        region.directive.clauses_named("reduction").try_for_each(|clause| sharing.reduce(clause))?;
+        region
+            .directive
+            .clauses_named("reduction")
+            .try_for_each(|clause| sharing.reduce(clause, &mut Fix::preparation()))?;
         sharing.privatise(region.directive.items("private")).map(drop)
     })
 }

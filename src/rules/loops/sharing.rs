@@ -6,8 +6,10 @@ use super::copies::Copies;
 use super::directives::Directives;
 use super::host_copy::HostCopies;
 use super::reduction::Operator;
+use crate::edit::Fix;
 use crate::omp::{Clause, Leaf};
 use crate::rules::Context;
+use crate::rules::clauses::remove_items;
 use crate::sema::{Attributes, Node, Proof, Region, require};
 use crate::syntax::{Fragment, Stmt};
 
@@ -16,9 +18,14 @@ pub struct Sharing<'s, 'a> {
     /// It sees names as the construct's contents do.
     at: Node<'a>,
     pub copies: Copies<'s, 'a>,
+    /// Each team's copies of the scalars that are reduced across teams.
+    team_copies: Copies<'s, 'a>,
     pub host: HostCopies,
     pub directives: Directives,
     pub has_atomics: bool,
+    /// A `reduction` clause stays on `teams`.
+    pub has_team_reduction: bool,
+    taken_from_teams: Vec<Fragment>,
 }
 
 /// Whether a `firstprivate` variable may change in the construct. If not, all workers can share one copy.
@@ -73,7 +80,17 @@ impl<'s, 'a> Sharing<'s, 'a> {
         if directive.privatises_by_default() && !originals.is_empty() {
             directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({originals})"));
         }
-        Ok(Self { region, at, copies, host, directives, has_atomics: false })
+        Ok(Self {
+            region,
+            at,
+            copies,
+            team_copies: Copies::new(cx, at, prefix),
+            host,
+            directives,
+            has_atomics: false,
+            has_team_reduction: false,
+            taken_from_teams: Vec::new(),
+        })
     }
 
     /// Declares private variables in the BLOCK where it can. Returns the others, which stay on a directive.
@@ -95,36 +112,78 @@ impl<'s, 'a> Sharing<'s, 'a> {
         Ok(kept)
     }
 
-    /// flang reduces scalars properly on `teams` and `parallel`. The rest is done with atomic updates.
-    pub fn reduce(&mut self, clause: &Clause) -> Proof<()> {
-        let crosses_teams = self.region.has(Leaf::Loop) && !self.region.has(Leaf::Parallel);
-        let has_owner = self.directives.has(Leaf::Teams) || (self.directives.has(Leaf::Parallel) && !crosses_teams);
+    /// flang reduces a scalar properly among threads. On `teams` without a loop, that costs a dynamic stack, so
+    /// each team adds its result with an atomic update. Arrays are merged by each thread in that way.
+    pub fn reduce(&mut self, clause: &Clause, fix: &mut Fix) -> Proof<()> {
+        let region = self.region;
         let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
         require!(!operator.contains(','), "`{}` has a modifier", clause.text);
-        let mut kept = Vec::new();
+        let has_both = self.directives.has(Leaf::Parallel) && region.do_loop.is_some();
         for name in clause.items() {
             require!(name.base_name() == name.lower(), "the reduction is over `{name}`, which is a part of a variable");
-            if has_owner && self.at.variable(&name)?.rank()? == 0 {
-                kept.push(name);
-            } else {
-                self.copies.reduce(&name, &Operator::of(clause)?)?;
-                self.has_atomics = true;
-            }
-        }
-        if !kept.is_empty() {
-            self.directives
-                .add(&[Leaf::Teams, Leaf::Parallel], format!("reduction({operator}: {})", kept.iter().join(", ")));
+            let is_scalar = self.at.variable(&name)?.rank()? == 0;
+            let teams = region
+                .and_wrappers()
+                .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists("reduction", name.lower()));
+            let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
+            let crosses_teams = teams.is_some() || is_separate_loop;
+            let owners: &[Leaf] =
+                if is_scalar && has_both && crosses_teams && self.team_copies.can_reduce(&name, clause) {
+                    self.team_copies.reduce(&name, &Operator::of(clause)?)?;
+                    teams.into_iter().for_each(|teams| self.share_among_teams(teams, &name, fix));
+                    &[Leaf::Parallel]
+                } else if is_scalar
+                    && !is_separate_loop
+                    && (self.directives.has(Leaf::Teams) || self.directives.has(Leaf::Parallel))
+                {
+                    self.has_team_reduction |= teams.is_some();
+                    &[Leaf::Teams, Leaf::Parallel]
+                } else {
+                    self.copies.reduce(&name, &Operator::of(clause)?)?;
+                    self.has_atomics = true;
+                    &[]
+                };
+            self.directives.add(owners, format!("reduction({operator}: {name})"));
         }
         Ok(())
     }
 
+    /// Takes a variable out of the reduction of the `teams` construct, which may be a separate one.
+    fn share_among_teams(&mut self, teams: Region, name: &Fragment, fix: &mut Fix) {
+        let shared = teams.has_clause("default").then(|| format!("shared({name})"));
+        if teams.at == self.region.at {
+            return shared.into_iter().for_each(|clause| self.directives.add(&[Leaf::Teams], clause));
+        }
+        let is_unmapped = teams.has(Leaf::Target) && !teams.directive.lists("map", name.lower());
+        fix.add_clause(
+            teams.node,
+            shared.into_iter().chain(is_unmapped.then(|| format!("map(tofrom: {name})"))).join(" "),
+        );
+        self.taken_from_teams.push(name.clone());
+    }
+
+    /// Completes the reductions across teams.
+    pub fn finish(&mut self, fix: &mut Fix) {
+        self.team_copies.merge_on_one_thread();
+        for teams in self
+            .region
+            .and_wrappers()
+            .skip(1)
+            .filter(|outer| outer.has(Leaf::Teams) && !self.taken_from_teams.is_empty())
+        {
+            remove_items(fix, teams, "reduction", |item| {
+                self.taken_from_teams.iter().any(|name| name.lower() == item.lower())
+            });
+        }
+    }
+
     /// What replaces the directive.
     pub fn open(&self) -> String {
-        self.host.open() + &self.directives.open()
+        self.host.open() + &self.directives.open(&self.team_copies.frame("", "").0)
     }
 
     /// What replaces the `end` directive.
     pub fn close(&self) -> String {
-        self.directives.close() + &self.host.close()
+        self.directives.close(&self.team_copies.frame("", "").1) + &self.host.close()
     }
 }

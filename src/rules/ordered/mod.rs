@@ -51,10 +51,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 /// Whether the construct is an ordered loop that this rule has yet to rewrite.
 pub fn is_pending(region: Region) -> bool {
     let Some(clause) = region.directive.clause("ordered").filter(|_| region.has(Leaf::Do)) else { return false };
-    let has_one_thread =
-        region.directive.clause("num_threads").is_some_and(|count| count.text.compact() == "num_threads(1)");
     region.is_on_device()
-        && !(has_one_thread && clause.arguments.is_none() && ordered_directives(region).next().is_none())
+        && !(region.directive.has_one_thread()
+            && clause.arguments.is_none()
+            && ordered_directives(region).next().is_none())
 }
 
 /// Tries the forms that keep more than one thread, from the fastest down.

@@ -79,7 +79,11 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
     let mut next = 0;
     while let Some(name) = carriers.get(next).cloned() {
         next += 1;
-        let uses = |other: Region| !other.privatises(&name) && at.span_of(other.ids()).any(|node| node.mentions(&name));
+        let uses = |other: Region| {
+            !other.directive.has_one_thread()
+                && !other.privatises(&name)
+                && at.span_of(other.ids()).any(|node| node.mentions(&name))
+        };
         if others.clone().any(uses) {
             return true;
         }

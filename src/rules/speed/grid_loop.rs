@@ -37,18 +37,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         asking.map_or(0, Node::line)
     );
     require_no_conflict(cx, region.node, region.ids())?;
-    require!(
-        variant.is_some() || !reduces_across_teams(region)?,
-        "its reduction across teams would need a dynamic stack"
-    );
-    Dispatch::new(cx, &nest)?.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
-}
-
-/// Without its `distribute` loop, flang allocates a team's reduction variable after the kernel's entry block.
-/// A `distribute` loop around the `parallel` would prevent that, but hangs where the host runs the kernel.
-fn reduces_across_teams(region: Region) -> Proof<bool> {
-    let is_reduced = region.and_ancestors().any(|outer| outer.has(Leaf::Teams) && outer.has_clause("reduction"));
-    Ok(is_reduced && Nest::workers_of(region)?.teams)
+    let mut dispatch = Dispatch::new(cx, &nest)?;
+    dispatch.is_optional = variant.is_none();
+    dispatch.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
 }
 
 /// flang passes the body's locals by pointer, which costs only where it keeps aggregates in memory.

@@ -5,6 +5,7 @@ subroutine declines(r, n)
   integer :: n, i, j, r(n), t(2), twin, other
   integer, external :: next_bound
   real :: x
+  complex :: z
   equivalence (twin, other)
   !$omp target teams distribute parallel do private(t)
   do i = 1, n
@@ -56,5 +57,9 @@ subroutine declines(r, n)
   !$acc parallel loop private(t)
   do i = 1, n
     r(i) = t(1)
+  end do
+  !$omp target teams distribute parallel do private(t) reduction(+: z)
+  do i = 1, n
+    z = z + t(1)
   end do
 end subroutine
