@@ -6,9 +6,9 @@ mod support;
 use fastrand::Rng;
 use indoc::formatdoc;
 use itertools::Itertools;
-use offlift::{Choice, Profile, Settings, Status, Variant};
+use offlift::{Profile, Status};
 use rayon::prelude::*;
-use support::engine::{Sources, settings};
+use support::engine::rewrite;
 use support::{Host, Program};
 
 const KERNELS_PER_PROGRAM: usize = 8;
@@ -192,8 +192,7 @@ fn rewritten_loops_do_what_serial_loops_do() {
         let text = random_program(seed);
         let expected = Program::new(&text).run_on_host(Host::FlangSerial).assert_succeeded().words();
         for (profile, rule) in [(Profile::Source, "block-private"), (Profile::Build, "grid-loop")] {
-            let default_choice = Choice { variant: Some(Variant::GridUnrolled), ..Choice::default() };
-            let rewritten = Sources::one("main.f90", &text).rewrite(&Settings { default_choice, ..settings(profile) });
+            let rewritten = rewrite(&text, profile);
             let run = rewritten.program().link_option().simulate();
             assert!(
                 run.prints(&expected),
@@ -201,7 +200,7 @@ fn rewritten_loops_do_what_serial_loops_do() {
                 rewritten.text()
             );
             assert!(
-                rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 4,
+                rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 2,
                 "seed {seed}: {:#?}",
                 rewritten.findings
             );
