@@ -1,8 +1,10 @@
 //! Statements at the top of a stride loop that keep LLVM from holding values in registers across iterations.
 
+use itertools::Itertools;
+
 use super::Nest;
 use super::nest::Workers;
-use crate::sema::{Attributes, first_unwritten_reads};
+use crate::sema::{Attributes, Region, first_unwritten_reads};
 use crate::syntax::{Category, Fragment};
 
 /// The largest array that LLVM keeps in registers although its subscripts vary.
@@ -47,9 +49,18 @@ pub fn resets(nest: &Nest, workers: Workers) -> String {
     let mut names = region.directive.items("private");
     names.retain(|name| !nest.is_index(name.lower()) && zero(name).is_some());
     let reads = first_unwritten_reads(region.node, nest.body.clone(), &names);
-    names
-        .iter()
-        .zip(reads)
-        .filter_map(|(name, read)| read.and(zero(name)).map(|zero| format!("{name} = {zero}\n")))
+    let carried = names.iter().zip(reads).filter_map(|(name, read)| Some((name, read.and(zero(name))?)));
+    carried
+        .flat_map(|(name, zero)| elements(region, name).into_iter().map(move |element| format!("{element} = {zero}\n")))
         .collect()
+}
+
+/// A scalar's name, or each element of an array of constant shape.
+fn elements(region: Region, name: &Fragment) -> Vec<String> {
+    let bounds = region.node.variable(name).ok().and_then(|variable| variable.constant_bounds()).unwrap_or_default();
+    if bounds.is_empty() {
+        return vec![name.to_string()];
+    }
+    let subscripts = bounds.into_iter().map(|(low, high)| low..=high).multi_cartesian_product();
+    subscripts.map(|subscripts| format!("{name}({})", subscripts.iter().join(", "))).collect()
 }
