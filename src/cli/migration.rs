@@ -44,12 +44,11 @@ impl Args {
 
     /// Rewrites everything in memory.
     pub fn run(&self, stdin: Option<&[u8]>) -> Batch {
+        let project = Project::new(self.options.clone(), Profile::Source);
         if let Some(bytes) = stdin {
             let path = self.stdin_filename.as_deref().unwrap_or(Path::new("stdin.f90"));
-            let project = Project::new(self.options.clone(), Profile::Source);
             return Batch::from_iter([project.rewrite(path, bytes.to_vec())]);
         }
-        let project = Project::new(self.options.clone(), Profile::Source);
         let sources = project.sources(&self.paths, Walk::Maintained);
         Batch::run(sources, |source| project.rewrite(&source.path, files::read(&source.path)?))
     }

@@ -89,6 +89,11 @@ impl<'a> Node<'a> {
         walker.effects
     }
 
+    /// Whether this statement may read the variable of a lower-case name.
+    pub fn reads(self, name: &str) -> bool {
+        self.mentions(name) && self.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
+    }
+
     /// Those of evaluating an expression in this statement.
     pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'a, 'e> {
         let mut walker = Walker { at: self, effects: Effects::default(), bound: Vec::new() };

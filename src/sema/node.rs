@@ -178,6 +178,25 @@ impl<'a> Node<'a> {
         self.source().arms.implies(self.arm, other.arm)
     }
 
+    /// Whether each of the two statements is compiled exactly when the other is.
+    pub fn is_compiled_with(self, other: Self) -> bool {
+        self.implies(other) && other.implies(self)
+    }
+
+    /// Whether a WHERE or FORALL construct holds this statement directly.
+    pub fn is_masked(self) -> bool {
+        self.parent().is_some_and(|parent| parent.opens(Construct::Where) || parent.opens(Construct::Forall))
+    }
+
+    /// Checks that a named BLOCK beside this statement would occur once in its unit.
+    pub fn require_unrepeated(self) -> Proof<()> {
+        require!(
+            !self.source().arms.repeats(self.arm, self.unit().arm),
+            "a template loop would repeat the name of a new BLOCK"
+        );
+        Ok(())
+    }
+
     /// Checks that the unit around this statement nests properly.
     pub fn require_sound_unit(self) -> Proof<()> {
         let (unit, places) = (self.unit(), &self.file.outline.places);

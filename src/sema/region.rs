@@ -77,6 +77,11 @@ impl<'a> Region<'a> {
         self.and_ancestors().find(|region| region.has(Leaf::Target))
     }
 
+    /// The directive of its kernel, or else the header of its unit.
+    pub fn kernel_or_unit(self) -> Node<'a> {
+        self.target().map_or(self.node.unit(), |target| target.node)
+    }
+
     /// Whether it is in a kernel or in a device procedure.
     pub fn is_on_device(self) -> bool {
         self.target().is_some() || self.node.unit().is_device_procedure()
@@ -96,10 +101,15 @@ impl<'a> Region<'a> {
         self.bound.end.as_ref().map(|end| self.node.at(end.0))
     }
 
+    /// Its directive, and its `end` directive if it has one.
+    pub fn directive_and_end(self) -> impl Iterator<Item = Node<'a>> {
+        [self.node].into_iter().chain(self.end_node())
+    }
+
     /// An `end` directive that is not compiled exactly when this directive is, and so may serve another too.
     /// Fails unless it can simply be deleted.
     pub fn shared_end(self) -> Proof<Option<Node<'a>>> {
-        let shared = self.end_node().filter(|&end| !(end.implies(self.node) && self.node.implies(end)));
+        let shared = self.end_node().filter(|&end| !end.is_compiled_with(self.node));
         let is_optional = self.do_loop.is_some() && self.end.as_ref().is_some_and(|end| end.1.clauses.is_empty());
         require!(shared.is_none() || is_optional, "the `end` directive is under another condition");
         Ok(shared)

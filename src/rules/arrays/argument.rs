@@ -108,11 +108,9 @@ impl<'a> Code<'a> {
         let designator = self.at.designator(expr)?;
         let variable = &designator.parts[0].entity;
         let place = Place::new(self.at, &designator, self.spelling);
-        let is_input = |entity: &Entity| entity.has(Attributes::IN) && !entity.has(Attributes::OUT);
-        let is_read_only =
-            all(|dummy| dummy.has(Attributes::VALUE) || dummy.has(Attributes::IN) && !dummy.has(Attributes::OUT))
-                || variable.has(Attributes::PARAMETER)
-                || (is_input(variable) && !place.is_through_pointer());
+        let is_read_only = all(|dummy| dummy.has(Attributes::VALUE) || is_input(dummy))
+            || variable.has(Attributes::PARAMETER)
+            || (is_input(variable) && !place.is_through_pointer());
         // The call may change the variables in the subscripts.
         let outer = std::mem::replace(&mut self.subscripts_may_change, !is_read_only);
         let (section, own) = (self.section(expr)?, self.type_of(expr)?);
@@ -146,6 +144,10 @@ impl<'a> Code<'a> {
         }
         Ok(name)
     }
+}
+
+fn is_input(entity: &Entity) -> bool {
+    entity.has(Attributes::IN) && !entity.has(Attributes::OUT)
 }
 
 /// Whether a procedure cannot be sharing its argument with other threads through atomics or barriers.

@@ -19,8 +19,7 @@ pub enum Rest {
 
 /// Whether the statement is rewritten only as a part of its construct, or must stay an array statement.
 pub fn is_out_of_reach(node: Node) -> bool {
-    node.parent().is_some_and(|parent| parent.opens(Construct::Where) || parent.opens(Construct::Forall))
-        || node.enclosing_regions().next().is_some_and(|region| region.has(Leaf::Workshare))
+    node.is_masked() || node.enclosing_regions().next().is_some_and(|region| region.has(Leaf::Workshare))
 }
 
 /// `in_action`: the code belongs to the action of a one-line IF. A statement that cannot take code where it
@@ -82,10 +81,7 @@ fn prepare(node: Node) -> Proof<Option<Fix>> {
     let text = node.text();
     let sentinel = if node.needs_openmp { "!$ " } else { "" };
     if matches!(node.syntax(), Stmt::Do(_) | Stmt::DoWhile(_)) {
-        let is_bound = node.enclosing_regions().next().is_some_and(|region| {
-            region.do_loop.is_some() && Nest::of(region).ok().is_none_or(|nest| node.id < nest.body.start)
-        });
-        require!(!is_bound, "the loop belongs to a directive");
+        require!(!Nest::belongs_to_directive(node), "the loop belongs to a directive");
     }
     match node.syntax() {
         Stmt::DoWhile(Some(condition)) => {

@@ -42,9 +42,10 @@ pub fn require_reachable(edge: &Edge) -> Proof<()> {
     };
     require!(takes_directive, "at line {line}, `{name}` is not in an assignment, so flang takes no directive for it");
     let is_atomic = statement.enclosing_regions().next().is_some_and(|region| region.has(Leaf::Atomic));
-    let is_masked =
-        statement.parent().is_some_and(|outer| outer.opens(Construct::Where) || outer.opens(Construct::Forall));
-    require!(!is_atomic && !is_masked, "no directive may stand before line {line}, in `atomic`, WHERE or FORALL");
+    require!(
+        !is_atomic && !statement.is_masked(),
+        "no directive may stand before line {line}, in `atomic`, WHERE or FORALL"
+    );
     let is_in_reach = edge.reference.is_none() || is_scalar_arithmetic(statement);
     require!(is_in_reach, "at line {line}, flang passes no directive to `{name}` among arrays or derived types");
     let ends_loop = statement.parent().is_some_and(|outer| outer.last() == statement);

@@ -169,10 +169,9 @@ fn outermost_construct(reference: &Reference, body: &Range<usize>) -> Proof<Rang
             && !(outer.opens(Construct::Block) && outer.at(outer.id - 1).region().is_some_and(|region| region.end.is_none()))
     };
     let holder = statement.ancestors().take_while(can_hold).last().unwrap_or(statement);
-    let is_in_mask =
-        holder.parent().is_some_and(|outer| outer.opens(Construct::Where) || outer.opens(Construct::Forall));
     let ends_outer_loop = holder.parent().is_some_and(|outer| outer.last() == holder.last());
-    let is_whole = !matches!(holder.head(), Head::Branch | Head::Specification) && !is_in_mask && !ends_outer_loop;
+    let is_whole =
+        !matches!(holder.head(), Head::Branch | Head::Specification) && !holder.is_masked() && !ends_outer_loop;
     require!(is_whole, "no ASSOCIATE construct can enclose line {}", holder.line());
     holder.require_nested(holder.id..holder.last().id + 1)?;
     Ok(holder.id..holder.last().id + 1)
@@ -186,11 +185,7 @@ fn associate<'a>(
     renames: impl Iterator<Item = (Node<'a>, Range<usize>, String)>,
 ) -> Proof<()> {
     let (first, last) = (at.at(ids.start), at.at(ids.end - 1));
-    require!(
-        first.implies(last) && last.implies(first),
-        "line {} and its end are under different conditions",
-        first.line()
-    );
+    require!(first.is_compiled_with(last), "line {} and its end are under different conditions", first.line());
     // A label moves out of the new construct, where jumps can still reach it.
     let (moved, others): (Vec<_>, Vec<_>) =
         renames.partition(|(statement, ..)| *statement == first && first.label.is_some());

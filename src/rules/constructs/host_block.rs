@@ -7,7 +7,7 @@ use crate::sema::{Proof, Region, require};
 pub fn enclose(fix: &mut Fix, kernel: Region, map_type: &str, names: &str, opening: &str, closing: &str) -> Proof<()> {
     let (first, last) = (kernel.node, kernel.node.at(kernel.last));
     require!(!kernel.has_clause("nowait"), "the host does not wait for the kernel");
-    require!(first.implies(last) && last.implies(first), "the kernel's directive is under a condition of its own");
+    require!(first.is_compiled_with(last), "the kernel's directive is under a condition of its own");
     fix.before(first, format!("block\n{opening}")).after(last, format!("{closing}end block"));
     fix.add_clause(first, format!("map({map_type}: {names})"));
     for region in [kernel].into_iter().chain(kernel.nested()) {

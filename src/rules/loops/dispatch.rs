@@ -130,7 +130,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         require!(can_go, "{named} may not stand directly in `teams`");
         inner.shared_end()?;
         let mut fix = Fix::new(format!("dropped {named}"));
-        [inner.node].into_iter().chain(inner.end_node()).for_each(|directive| _ = fix.delete(directive));
+        inner.directive_and_end().for_each(|directive| _ = fix.delete(directive));
         fix.claim(region.ids());
         Ok(Some(fix))
     }
@@ -155,8 +155,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             require!(!nest.bounds_mention(kept.lower()), "the loop's bounds use the private `{kept}`");
         }
         if directive.clauses_named("default").any(|clause| clause.text.compact() == "default(private)") {
-            let bounds = nest.loops.iter().flat_map(|(header, counter)| counter.bounds().map(|bound| (*header, bound)));
-            for (header, bound) in bounds.filter(|(header, bound)| header.integer(bound).is_none()) {
+            for (header, bound) in nest.bounds().filter(|(header, bound)| header.integer(bound).is_none()) {
                 let is_shared = |name: &str| directive.lists("shared", name) || header.is_intrinsic(name);
                 require!(names(bound.text.lower()).all(is_shared), "`default(private)` would hide the bound `{bound}`");
             }

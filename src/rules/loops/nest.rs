@@ -10,7 +10,7 @@ use crate::rules::Context;
 use crate::rules::clauses::require_known_clauses;
 use crate::sema::{Node, Proof, Region, reason, require};
 use crate::source::Class;
-use crate::syntax::{Construct, Counter, Head, Stmt};
+use crate::syntax::{Construct, Counter, Expr, Head, Stmt};
 
 pub struct Nest<'a> {
     pub region: Region<'a>,
@@ -62,6 +62,13 @@ impl<'a> Nest<'a> {
         Ok(Self { region, loops, body: next.id + 1..next.last().id + usize::from(!has_end) })
     }
 
+    /// Whether a DO loop is, or may be, one that the directive around it collapses.
+    pub fn belongs_to_directive(header: Node<'a>) -> bool {
+        header.enclosing_regions().next().is_some_and(|region| {
+            region.do_loop.is_some() && Self::of(region).ok().is_none_or(|nest| header.id < nest.body.start)
+        })
+    }
+
     /// The DO loop that is the whole body of another.
     pub fn only_loop_in(outer: Node<'a>) -> Option<Node<'a>> {
         let is_end = |child: &Node| *child == outer.last() && matches!(child.syntax(), Stmt::Plain);
@@ -86,9 +93,13 @@ impl<'a> Nest<'a> {
         self.loops.iter().any(|(_, counter)| counter.index.text.lower() == name)
     }
 
+    /// Each bound and step, with its DO statement.
+    pub fn bounds(&self) -> impl Iterator<Item = (Node<'a>, &'a Expr)> {
+        self.loops.iter().flat_map(|&(header, counter)| counter.bounds().map(move |bound| (header, bound)))
+    }
+
     pub fn bounds_mention(&self, name: &str) -> bool {
-        let mut bounds = self.loops.iter().flat_map(|(_, counter)| counter.bounds());
-        bounds.any(|bound| crate::source::words::mentions(bound.text.lower(), name))
+        self.bounds().any(|(_, bound)| crate::source::words::mentions(bound.text.lower(), name))
     }
 
     /// The `parallel` directive that holds nothing but this loop, if that is written separately.
@@ -124,10 +135,7 @@ impl<'a> Nest<'a> {
             return Ok((String::new(), format!("{if_completed}\n")));
         }
         let at = self.innermost();
-        require!(
-            !at.source().arms.repeats(at.arm, at.unit().arm),
-            "a template loop would repeat the name of a new BLOCK"
-        );
+        at.require_unrepeated()?;
         let name = cx.unique_name("iteration", at.unit());
         for node in cycles {
             fix.splice(node, node.action_text().span(), format!("exit {name}"));

@@ -65,7 +65,7 @@ pub fn into_one_arm(region: Region) -> Proof<Option<Fix>> {
     match region.do_loop.map(|id| directive.at(id)) {
         Some(first) if !first.implies(directive) => under_its_directive(region, first).map(Some),
         _ => {
-            require!(last.implies(directive) && directive.implies(last), "the construct ends under another condition");
+            require!(directive.is_compiled_with(last), "the construct ends under another condition");
             Ok(None)
         }
     }

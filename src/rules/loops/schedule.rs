@@ -51,7 +51,7 @@ impl<'a> Nest<'a> {
 
     /// Whether the body writes a variable that each worker declares for itself around the loop.
     fn writes_local_of_enclosing_block(&self) -> bool {
-        let start = self.region.target().map_or(self.region.node.unit().id, |target| target.at);
+        let start = self.region.kernel_or_unit().id;
         self.statements().any(|node| {
             let written = node.effects().accesses.into_iter().filter(|access| access.mode.writes());
             written

@@ -95,7 +95,7 @@ fn ordered_directives(region: Region) -> impl Iterator<Item = Region> + Clone {
 
 fn without_ordered_directives(region: Region, message: impl Into<String>) -> Fix {
     let mut fix = Fix::new(message);
-    for directive in ordered_directives(region).flat_map(|inner| [inner.node].into_iter().chain(inner.end_node())) {
+    for directive in ordered_directives(region).flat_map(Region::directive_and_end) {
         fix.delete(directive);
     }
     fix

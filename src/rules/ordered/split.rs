@@ -216,14 +216,12 @@ fn results(nest: &Nest, phases: &Phases) -> Proof<Vec<(Fragment, usize, String)>
 
 /// Whether the host has the values that the kernel would see in the loop's bounds.
 fn has_host_bounds(nest: &Nest) -> bool {
-    nest.loops.iter().flat_map(|(header, counter)| counter.bounds().map(|bound| (*header, bound))).all(
-        |(header, bound)| {
-            header.effects_of(bound).accesses.iter().filter(|access| access.mode != Mode::Inquire).all(|access| {
-                header.macro_named(access.name).is_some()
-                    || header.variable(access.name).is_ok_and(|variable| {
-                        variable.has(Attributes::PARAMETER) || is_passed_by_value(nest.region, &variable)
-                    })
-            })
-        },
-    )
+    nest.bounds().all(|(header, bound)| {
+        header.effects_of(bound).accesses.iter().filter(|access| access.mode != Mode::Inquire).all(|access| {
+            header.macro_named(access.name).is_some()
+                || header.variable(access.name).is_ok_and(|variable| {
+                    variable.has(Attributes::PARAMETER) || is_passed_by_value(nest.region, &variable)
+                })
+        })
+    })
 }

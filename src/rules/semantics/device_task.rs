@@ -37,7 +37,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         }
         region.shared_end()?;
         let mut fix = Fix::new(format!("dropped `{name}`, since every task has run by then"));
-        [region.node].into_iter().chain(region.end_node()).for_each(|directive| _ = fix.delete(directive));
+        region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
         return cx.propose(region.node, fix);
     }
     if let Some(position) =

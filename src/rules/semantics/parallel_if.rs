@@ -27,10 +27,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
     at.require_intrinsics(&["merge", "int"])?;
     require!(
-        !at.effects_of(&condition)
-            .calls
-            .iter()
-            .any(|call| call.callee.is_procedure() && call.callee.may_have_side_effects()),
+        !at.effects_of(&condition).calls.iter().any(|call| call.callee.may_have_side_effects()),
         "the condition calls a procedure that is not known to be pure"
     );
     let mut fix = Fix::new(format!("replaced `{}` with a number of threads", clause.text));

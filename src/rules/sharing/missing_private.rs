@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::omp::Leaf;
-use crate::rules::loops::Nest;
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Node, Proof, Region, reason};
 use crate::{Profile, Status};
@@ -20,8 +19,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let has_threads = region.has(Leaf::Do) || region.has(Leaf::Loop);
-    if cx.is_follow_up || !has_threads || !region.is_bound || region.target().is_none() || !Nest::is_worksharing(region)
-    {
+    if cx.is_follow_up || !has_threads || !region.is_bound || region.target().is_none() {
         return Ok(());
     }
     let is_protected = |node: Node| {
@@ -31,10 +29,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let writes = region.shared_scalar_writes().into_iter().filter(|(node, _)| !is_protected(*node));
     for (node, name) in writes.unique_by(|(_, name)| name.compact()) {
         // A flag that threads only ever set does no harm.
-        let mut users = region.node.span_of(region.contents()).filter(|user| user.mentions(name.lower()));
-        if users.any(|user| {
-            user.effects().accesses.iter().any(|access| access.mode.reads() && access.name.lower() == name.lower())
-        }) {
+        if region.node.span_of(region.contents()).any(|user| user.reads(name.lower())) {
             let directive = region.node.line();
             cx.warn_now(node, reason!("all threads write and read the same `{name}`; add it to `private` or `reduction` at line {directive}"));
         }

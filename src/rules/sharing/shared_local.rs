@@ -88,7 +88,7 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
             return true;
         }
         let is_sequential = |node: &Node| !others.clone().chain([region]).any(|other| other.ids().contains(&node.id));
-        for node in at.span_of(outer.clone()).filter(|&node| reads(node, &name)).filter(is_sequential) {
+        for node in at.span_of(outer.clone()).filter(|&node| node.reads(&name)).filter(is_sequential) {
             let Stmt::Assignment { target, .. } = node.syntax() else {
                 // A `parallel` that is not a loop has no cure, and the first thread's path is often enough.
                 if region.has(Leaf::Do) {
@@ -105,17 +105,17 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
 }
 
 fn belongs_to_team(region: Region, variable: &Entity) -> bool {
-    let start = region.target().map_or(region.node.unit().id, |target| target.at);
+    let start = region.kernel_or_unit().id;
     let is_declared_in = |ids: Range<usize>| {
         variable.is_local() && std::ptr::eq(variable.scope.file, region.node.file) && ids.contains(&variable.scope.id)
     };
-    let is_private = region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| {
+    let around = || region.and_ancestors().skip(1).take_while(|outer| outer.at >= start);
+    let is_private = around().any(|outer| {
         !outer.has(Leaf::Parallel)
             && outer.node.variable(&variable.name).is_ok_and(|listed| listed == *variable)
             && ["private", "firstprivate"].iter().any(|clause| outer.directive.lists(clause, variable.name.lower()))
     });
-    let is_nested =
-        region.and_ancestors().skip(1).take_while(|outer| outer.at >= start).any(|outer| outer.has(Leaf::Parallel));
+    let is_nested = around().any(|outer| outer.has(Leaf::Parallel));
     (is_declared_in(start..region.at) || is_private)
         && !is_declared_in(region.ids())
         && !is_nested
@@ -124,12 +124,12 @@ fn belongs_to_team(region: Region, variable: &Entity) -> bool {
 
 /// A scalar whose value nothing else reads is a temporary that lacks its `private`.
 fn is_read_outside(region: Region, name: &Fragment) -> bool {
-    let start = region.target().map_or(region.node.unit().id, |target| target.at);
+    let start = region.kernel_or_unit().id;
     let end = region.target().map_or(region.node.unit().last().id, |target| target.last);
     let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
     let reads_it = |node: Node| {
         let has_own_copy = |other: Region| other.has(Leaf::Parallel) && other.directive.lists("private", name.lower());
-        reads(node, name.lower())
+        node.reads(name.lower())
             && node.lookup(name.lower()) == region.node.lookup(name.lower())
             && !node.enclosing_regions().any(has_own_copy)
     };
@@ -152,14 +152,10 @@ fn can_use_threads(outer: Region, inner: Region) -> bool {
 /// and those that it only writes. One that it also reads may be a temporary that lacks its `private`.
 fn results_of(parallel: Region) -> Vec<Fragment> {
     let is_read_inside =
-        |name: &Fragment| parallel.node.span_of(parallel.contents()).any(|node| reads(node, name.lower()));
+        |name: &Fragment| parallel.node.span_of(parallel.contents()).any(|node| node.reads(name.lower()));
     let written = parallel.shared_scalar_writes().into_iter().map(|(_, name)| name.clone());
     let reduced = parallel.directive.items("reduction").into_iter().filter(|name| is_needed_by_threads(parallel, name));
     written.filter(|name| !is_read_inside(name) && is_read_outside(parallel, name)).chain(reduced).collect()
-}
-
-fn reads(node: Node, name: &str) -> bool {
-    node.mentions(name) && node.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
 }
 
 /// A scalar that the kernel gets by value, and that its threads update in turn or leave a result in.

@@ -87,11 +87,7 @@ fn can_test_bounds(site: &Site, header: Node, counter: &Counter) -> bool {
     let is_own_loop = |node: Node| {
         node.opens(Construct::Do) && matches!(node.syntax(), Stmt::Do(other) if other.index.text.lower() == index)
     };
-    let is_in_own_loop = |node: Node| {
-        node.ancestors().any(is_own_loop)
-            || (is_own_loop(node)
-                && !node.effects().accesses.iter().any(|access| access.mode.reads() && access.name.lower() == index))
-    };
+    let is_in_own_loop = |node: Node| node.ancestors().any(is_own_loop) || (is_own_loop(node) && !node.reads(index));
     let mut users = site.statements().filter(|node| node.head() != Head::Specification && node.mentions(index));
     let is_hidden_by = |kernel: Region| !kernel.directive.lists("map", index) && !kernel.has_clause("defaultmap");
     let may_alias = |access: &Access| {

@@ -152,10 +152,7 @@ fn unrollable_trips(site: &Site, header: Node) -> Proof<Trips> {
         Trips::of(site, header).ok_or_else(|| reason!("no constant limits the trips of the loop at line {line}"))?;
     require!(trips.most() <= MAX_TRIPS, "the loop at line {line} runs more than {MAX_TRIPS} times");
     require!(unrolled_size(site, header) <= MAX_UNROLLED_STATEMENTS, "the loop at line {line} is too large to unroll");
-    let is_bound = header.enclosing_regions().next().is_some_and(|region| {
-        region.do_loop.is_some() && Nest::of(region).ok().is_none_or(|nest| header.id < nest.body.start)
-    });
-    require!(!is_bound, "the loop at line {line} belongs to a directive");
+    require!(!Nest::belongs_to_directive(header), "the loop at line {line} belongs to a directive");
     let is_kept = header.compiler_directives().any(|directive| directive.text().lower().starts_with("nounroll"));
     require!(!is_kept, "the loop at line {line} has `nounroll`");
     Ok(trips)

@@ -80,12 +80,8 @@ impl<'a> Walk<'a, '_> {
                 }
             }
         }
-        let is_masked = node
-            .ancestors()
-            .next()
-            .is_some_and(|parent| parent.opens(Construct::Where) || parent.opens(Construct::Forall));
         let is_certain = !node.needs_openmp
-            && !is_masked
+            && !node.is_masked()
             && matches!(node.syntax(), Stmt::Assignment { .. } | Stmt::Call { .. } | Stmt::Do(_));
         for access in accesses.iter().filter(|access| is_certain && access.mode == Mode::Write) {
             if let (Some(variable), Some(steps)) = (self.tracked(node, access), written_steps(node, access.designator))

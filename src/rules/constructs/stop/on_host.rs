@@ -23,10 +23,7 @@ struct Plan<'p, 'a> {
 
 pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
     kernel.require_bound()?;
-    require!(
-        !kernel.node.source().arms.repeats(kernel.node.arm, kernel.node.unit().arm),
-        "a template loop would repeat the name of a new BLOCK"
-    );
+    kernel.node.require_unrepeated()?;
     let record = format!("{}stop", cx.prefix(kernel.ids()));
     let fix = Fix::new("moved STOP to the host, after the kernel");
     let mut plan = Plan { cx, kernel, fix, record: record.clone(), exits: Vec::new() };
