@@ -1,0 +1,13 @@
+! test: source
+subroutine private_by_default(x)
+  integer :: x(2), t
+  !$omp target
+  !$omp parallel sections default(private) shared(x)
+  t = 1
+  x(1) = t
+  !$omp section
+  t = 2
+  x(2) = t
+  !$omp end parallel sections
+  !$omp end target
+end subroutine
