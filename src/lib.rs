@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` describes the layers and their invariants.
 
+mod compiler;
 mod edit;
 mod engine;
 mod omp;
@@ -12,6 +13,7 @@ mod settings;
 mod source;
 mod syntax;
 
+pub use compiler::Compiler;
 pub use engine::{may_offload, rewrite};
 pub use outcome::{Finding, Kernel, Origin, Outcome, Refusal, Status};
 pub use sema::Index;

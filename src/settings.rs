@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Compiler;
+
 /// Who will read the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -60,6 +62,7 @@ pub struct Choice {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub profile: Profile,
+    pub compiler: Compiler,
     /// The only rules to run, by name; `None` runs all that the profile has.
     pub select: Option<BTreeSet<String>>,
     pub ignore: BTreeSet<String>,

@@ -5,26 +5,39 @@
 //! | Word | Check |
 //! |---|---|
 //! | `source`, `build` | The profiles to use. The snapshot is of the first. |
-//! | `run` | The output prints `PASS` on the simulator, and calls neither the heap nor the Fortran runtime. |
+//! | `run` | The output prints `PASS` on the emulator, and calls neither the heap nor the Fortran runtime. |
+//! | `heap` | It may call `malloc` all the same. |
 //! | `needed` | Without the folder's rule, `run` would fail. |
 //! | `gfortran` | The input and the output print `PASS` with gfortran, and source-profile output compiles without OpenMP. |
 //! | `spmd` | No kernel runs in generic mode. |
 //! | `static-stack` | No kernel has a dynamic stack or spills on gfx90a. |
 //! | `-DNAME` | Is given to the compilers, but not to offlift. |
 //!
+//! The cases of the loop rules also run on a small chip, and a sample of all there, on gfx942 and at `-O0`.
 //! A line `! file: NAME` ends a file of that name, which the rest can use or include.
-
-mod support;
 
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
+use itertools::Itertools;
 use libtest_mimic::{Arguments, Trial};
 use offlift::{Profile, Settings};
 use similar::TextDiff;
 use support::engine::{Rewritten, Sources, settings};
-use support::{Host, Mode, Program};
+use support::{Device, Host, Mode, Program};
+
+const LOOP_RULES: [&str; 9] = [
+    "array-reduction",
+    "collapse",
+    "distribute-parallel",
+    "grid-loop",
+    "last-value",
+    "loop-barrier",
+    "loop-construct",
+    "ordered",
+    "schedule",
+];
 
 fn main() {
     let root = support::repository("tests/cases");
@@ -84,10 +97,9 @@ impl<'a> Case<'a> {
             }
         }
         if self.asks("needed") {
-            let rule = self.path.parent().unwrap().file_name().unwrap().to_string_lossy().into_owned();
-            let without = self.sources.rewrite(&Settings { ignore: [rule].into(), ..settings(profiles[0]) });
+            let without = self.sources.rewrite(&Settings { ignore: [self.rule()].into(), ..settings(profiles[0]) });
             let program = self.program(&without.sources).link_option();
-            let is_cured = program.simulate().prints("PASS") && program.device_runtime_calls() == Ok(Vec::new());
+            let is_cured = program.emulate().prints("PASS") && program.device_runtime_calls() == Ok(Vec::new());
             assert!(!is_cured, "the case passes without its rule");
         }
         self.snapshot(&results[0]);
@@ -95,14 +107,19 @@ impl<'a> Case<'a> {
 
     fn run(&self, profile: Profile, program: &Program) {
         if self.asks("run") {
-            let run = program.clone().link_option().simulate();
+            let run = program.clone().link_option().emulate();
             run.assert_prints("PASS");
             assert!(
                 !self.asks("spmd") || !run.modes().contains(&Mode::Generic),
                 "a kernel is generic: {:?}",
                 run.launches
             );
-            assert_eq!(program.device_runtime_calls(), Ok(Vec::new()));
+            let allowed: &[&str] = if self.asks("heap") { &["malloc"] } else { &[] };
+            assert_eq!(program.device_runtime_calls().unwrap(), allowed);
+            for device in self.other_devices(profile) {
+                let run = program.clone().link_option().on(device).emulate();
+                assert!(run.prints("PASS"), "{device:?}, {profile:?}: {run}");
+            }
         }
         if self.asks("static-stack") {
             for kernel in program.clone().link_option().resources("gfx90a").unwrap() {
@@ -117,6 +134,18 @@ impl<'a> Case<'a> {
                 program.compile_on_host(Host::FlangSerial).unwrap();
             }
         }
+    }
+
+    /// The source profile leaves array statements that link only with optimisation.
+    fn other_devices(&self, profile: Profile) -> impl Iterator<Item = Device> {
+        let is_loop = LOOP_RULES.contains(&self.rule().as_str());
+        let sampled = Device::sample(&format!("{}/{}", self.rule(), self.path.file_name().unwrap().display()));
+        let devices = sampled.into_iter().chain(is_loop.then_some(Device::Small)).dedup();
+        devices.filter(move |&device| device != Device::Unoptimised || profile == Profile::Build)
+    }
+
+    fn rule(&self) -> String {
+        self.path.parent().unwrap().file_name().unwrap().to_string_lossy().into_owned()
     }
 
     fn snapshot(&self, rewritten: &Rewritten) {

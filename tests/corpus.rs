@@ -1,11 +1,9 @@
 //! Runs the programs in `corpus/` after a rewrite.
 
-mod support;
-
 use offlift::{Profile, Status};
 use rayon::prelude::*;
 use support::engine::{PROFILES, Sources, rewrite, settings};
-use support::{Host, Mode, Run, corpus_files};
+use support::{Device, Host, Mode, Run, corpus_files};
 
 /// Each kernel's name and checksum, without its time.
 fn checksums(run: &Run) -> Vec<(String, f64)> {
@@ -17,7 +15,7 @@ fn checksums(run: &Run) -> Vec<(String, f64)> {
 fn the_kernels_give_the_hosts_checksums() {
     let original = Sources(corpus_files("kernels"));
     let expected = checksums(&original.program().run_on_host(Host::GfortranOpenMp));
-    let run = original.rewrite(&settings(Profile::Build)).program().link_option().simulate();
+    let run = original.rewrite(&settings(Profile::Build)).program().link_option().emulate();
     assert_eq!(checksums(&run).len(), 10);
     for ((name, sum), (_, wanted)) in checksums(&run).iter().zip(&expected) {
         assert!((sum - wanted).abs() <= 1e-9 * wanted.abs(), "{name}: {sum} is not {wanted}");
@@ -46,7 +44,7 @@ fn the_traps_print_their_first_lines() {
         let expected = text.lines().next().unwrap().strip_prefix("! prints: ").unwrap();
         for profile in PROFILES {
             let program = rewrite(text, profile).program();
-            let run = program.simulate();
+            let run = program.emulate();
             assert!(run.prints(expected), "{name}, {profile:?}: {run}");
             program.compile_on_host(Host::GfortranOpenMp).unwrap_or_else(|log| panic!("{name}, {profile:?}: {log}"));
         }
@@ -63,9 +61,13 @@ fn the_defects_are_cured() {
                 "{name}: {:?}",
                 rewritten.findings
             );
-            let run = rewritten.program().link_option().simulate();
+            let run = rewritten.program().link_option().emulate();
             assert!(run.prints("PASS"), "{name}, {profile:?}: {run}");
             assert_eq!(rewritten.program().device_runtime_calls(), Ok(Vec::new()), "{name}, {profile:?}");
+            for device in Device::sample(name).into_iter().filter(|_| profile == Profile::Build) {
+                let run = rewritten.program().link_option().on(device).emulate();
+                assert!(run.prints("PASS"), "{name}, {device:?}: {run}");
+            }
         }
     });
 }

@@ -1,7 +1,5 @@
 //! The inline policies, and what their directives do to the linked gfx90a code.
 
-mod support;
-
 use offlift::{Choice, InlinePolicy, Profile, Settings, Status};
 use support::engine::{PROFILES, Rewritten, Sources, settings};
 use support::{Program, corpus_files};
@@ -15,8 +13,8 @@ fn corpus_program(name: &str, profile: Profile, inline: InlinePolicy) -> Program
     with_policy(&sources, profile, inline).program()
 }
 
-fn calls_of(procedure: &str, ir: &str) -> usize {
-    ir.lines().filter(|line| line.contains("call ") && line.contains(procedure)).count()
+fn calls(machine_code: &str) -> usize {
+    machine_code.matches("s_swappc_b64").count()
 }
 
 /// The statements that follow a directive, in every file.
@@ -29,8 +27,8 @@ fn marked(rewritten: &Rewritten, directive: &str) -> Vec<String> {
 fn forceinline_removes_a_call_and_its_scratch() {
     let [before, after] = [InlinePolicy::Never, InlinePolicy::Auto].map(|inline| {
         let program = corpus_program("hot.f90", Profile::Source, inline);
-        let calls = calls_of("Pmixture", &program.device_ir().unwrap());
-        (calls, program.resources("gfx90a").unwrap()[0].fits_in_registers(), program.simulate().words())
+        let calls = calls(&program.machine_code().unwrap());
+        (calls, program.resources("gfx90a").unwrap()[0].fits_in_registers(), program.emulate().words())
     });
     assert_eq!((before.0, before.1, after.0, after.1), (2, false, 0, true));
     assert!(before.2 == after.2 && !after.2.is_empty());
@@ -39,8 +37,8 @@ fn forceinline_removes_a_call_and_its_scratch() {
 #[test]
 fn noinline_keeps_cold_code_out_of_the_kernel() {
     let [before, after] = [InlinePolicy::Never, InlinePolicy::Auto]
-        .map(|inline| corpus_program("cold.f90", Profile::Build, inline).link_option().device_ir().unwrap());
-    assert_eq!((calls_of("Pdiagnose", &before), calls_of("Pdiagnose", &after)), (0, 8));
+        .map(|inline| corpus_program("cold.f90", Profile::Build, inline).link_option().machine_code().unwrap());
+    assert_eq!((calls(&before), calls(&after)), (0, 8));
     assert!(2 * after.len() < before.len());
 }
 
@@ -136,7 +134,7 @@ fn no_policy_or_selection_exposes_the_alias_miscompile() {
     let (_, text) = corpus_files("traps").into_iter().find(|(name, _)| name == "inlined_twice.f90").unwrap();
     let (sources, expected) = (Sources::one("main.f90", &text), &text.lines().next().unwrap()["! prints: ".len()..]);
     for profile in PROFILES {
-        with_policy(&sources, profile, InlinePolicy::Always).program().link_option().simulate().assert_prints(expected);
+        with_policy(&sources, profile, InlinePolicy::Always).program().link_option().emulate().assert_prints(expected);
         let ignore = ["exchanged-arguments".to_owned()].into();
         let unprotected = sources.rewrite(&Settings { inline: InlinePolicy::Always, ignore, ..settings(profile) });
         assert_eq!(unprotected.text(), text);

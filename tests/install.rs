@@ -43,6 +43,7 @@ fn cargo_installs_the_packaged_crate() {
         cargo install --locked --path crate --root installed",
     );
     assert_eq!(sandbox.ok("cd crate; ls LICENSE*"), "LICENSE-APACHE\nLICENSE-MIT\n");
+    assert!(!sandbox.path("crate/tests").exists(), "the emulator is not published");
 }
 
 #[test]

@@ -1,41 +1,36 @@
 //! What a launch copies to the device when the data is already there.
 
-mod support;
-
 use offlift::{Choice, Profile, Settings, Variant};
 use support::engine::{Sources, settings};
 
 const TRIAD: &str = "
 program triad
-  use, intrinsic :: iso_fortran_env, only: error_unit
   real(8), allocatable :: a(:), b(:), c(:)
-  integer :: i
+  integer :: i, step
   allocate (a(0:99), b(0:99), c(0:99), source=1d0)
   !$omp target enter data map(to: a, b, c)
-  write (error_unit, *) 'MARK'
-  !$omp target teams distribute parallel do
-  do i = 0, 99
-    b(i) = a(i) + 2*c(i)
+  do step = 1, 2
+    !$omp target teams distribute parallel do
+    do i = 0, 99
+      b(i) = a(i) + 2*c(i)
+    end do
   end do
-  write (error_unit, *) 'MARK'
   !$omp target exit data map(from: b)
   print *, nint(sum(b))
 end program
 ";
 
-fn copies_in_launch(variant: Option<Variant>) -> usize {
+fn copies_in_launch(variant: Option<Variant>) -> u64 {
     let settings = Settings { default_choice: Choice { variant, ..Choice::default() }, ..settings(Profile::Build) };
     let program = Sources::one("main.f90", TRIAD).rewrite(&settings).program();
-    let run = program.env("LIBOMPTARGET_INFO", "32").simulate();
-    let launch = run.assert_prints("300").stderr.split("MARK").nth(1).expect("the marks are printed");
-    launch.matches("Copying data").count()
+    program.emulate().assert_prints("300").launches[1].copies
 }
 
 /// At this level the parallel region stays out of line, and gets the bounds through pointers into the stack.
 #[test]
 fn an_outlined_region_gets_the_bounds_too() {
     let program = Sources::one("main.f90", TRIAD).rewrite(&settings(Profile::Build)).program();
-    program.flag("-O1").simulate().assert_prints("300");
+    program.flag("-O1").emulate().assert_prints("300");
 }
 
 #[test]

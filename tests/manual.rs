@@ -1,7 +1,5 @@
 //! Keeps the rules' pages true. `INSTA_UPDATE=always` rewrites `docs/rules.md`.
 
-mod support;
-
 use std::fs;
 
 use offlift::rules::{self, Rule};

@@ -1,13 +1,11 @@
 //! Ordered loops enter their ordered region in order, whatever the trip count, team size and schedule.
 
-mod support;
-
 use indoc::formatdoc;
 use itertools::{Itertools, iproduct};
 use offlift::Profile;
 use rayon::prelude::*;
-use support::Program;
 use support::engine::rewrite;
+use support::{Device, Program};
 
 /// Prints `T` for each of 48 loops that keeps its order, and `F` for each other.
 fn program(directives: impl Fn(usize, &str) -> (String, &'static str), free_part: &str) -> String {
@@ -45,7 +43,7 @@ fn nested(threads: usize, schedule: &str) -> (String, &'static str) {
 
 #[test]
 fn stock_flang_loses_the_order_every_time() {
-    Program::new(program(combined, "")).simulate().assert_prints(&"F ".repeat(48));
+    Program::new(program(combined, "")).emulate().assert_prints(&"F ".repeat(48));
 }
 
 #[test]
@@ -58,7 +56,9 @@ fn each_form_keeps_the_order() {
     forms.par_iter().for_each(|(text, form)| {
         let rewritten = rewrite(text, Profile::Build);
         assert_eq!(rewritten.findings.iter().filter(|finding| finding.message.contains(form)).count(), 48, "{form}");
-        rewritten.program().simulate().assert_prints(&"T ".repeat(48));
+        for device in [Device::Gfx90a, Device::Small] {
+            rewritten.program().on(device).emulate().assert_prints(&"T ".repeat(48));
+        }
     });
 }
 
@@ -82,6 +82,6 @@ fn a_long_split_loop_runs_in_batches() {
         print *, previous, gaps
         end program
     "};
-    let run = rewrite(&text, Profile::Source).program().simulate();
+    let run = rewrite(&text, Profile::Source).program().emulate();
     assert_eq!(run.assert_prints("1300 0").launches.len(), 6, "three batches of two kernels");
 }

@@ -1,14 +1,12 @@
-//! Seeded array statements. The rewritten program on the simulator must print what the original prints on the
+//! Seeded array statements. The rewritten program on the emulator must print what the original prints on the
 //! host, and use neither the runtime nor the heap. `OFFLIFT_SEEDS=FIRST..END` tries other seeds.
-
-mod support;
 
 use fastrand::Rng;
 use indoc::formatdoc;
 use itertools::Itertools;
 use rayon::prelude::*;
 use support::engine::{PROFILES, rewrite};
-use support::{Host, Program};
+use support::{Device, Host, Program};
 
 const STATEMENTS_PER_PROGRAM: usize = 24;
 /// Of every dimension of every array.
@@ -283,16 +281,14 @@ fn lowered_statements_do_what_array_statements_do() {
             let rewritten = rewrite(&text, profile);
             let left =
                 rewritten.findings.iter().filter(|finding| finding.message.contains("not rewritten")).collect_vec();
-            let run = rewritten.program().simulate();
+            let run = rewritten.program().on([Device::Gfx90a, Device::Gfx942][seed as usize % 2]).emulate();
             let sums = run.stdout.split_whitespace().zip(expected.split_whitespace());
             let wrong =
                 sums.zip(&statements).filter(|((got, wanted), _)| got != wanted).map(|(_, statement)| statement);
             assert!(run.prints(&expected), "seed {seed}, {profile:?}: {}\n{left:#?}\n{run}", wrong.format("\n\n"));
-            assert_eq!(
-                rewritten.program().device_runtime_calls(),
-                Ok(Vec::new()),
-                "seed {seed}, {profile:?}: {left:#?}"
-            );
+            let may_use_heap = rewritten.findings.iter().any(|finding| finding.message.contains("run-time size"));
+            let calls = rewritten.program().device_runtime_calls().unwrap();
+            assert!(calls.iter().all(|name| may_use_heap && name == "malloc"), "seed {seed}, {profile:?}: {calls:?}");
         }
     });
 }

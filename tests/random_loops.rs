@@ -1,7 +1,5 @@
-//! Seeded loop nests with random clauses. The rewritten program on the simulator must print what the
+//! Seeded loop nests with random clauses. The rewritten program on the emulator must print what the
 //! original prints when it runs serially. `OFFLIFT_SEEDS=FIRST..END` tries other seeds.
-
-mod support;
 
 use fastrand::Rng;
 use indoc::formatdoc;
@@ -9,7 +7,7 @@ use itertools::Itertools;
 use offlift::{Profile, Status};
 use rayon::prelude::*;
 use support::engine::rewrite;
-use support::{Host, Program};
+use support::{Device, Host, Program};
 
 const KERNELS_PER_PROGRAM: usize = 8;
 
@@ -193,7 +191,8 @@ fn rewritten_loops_do_what_serial_loops_do() {
         let expected = Program::new(&text).run_on_host(Host::FlangSerial).assert_succeeded().words();
         for (profile, rule) in [(Profile::Source, "block-private"), (Profile::Build, "grid-loop")] {
             let rewritten = rewrite(&text, profile);
-            let run = rewritten.program().link_option().simulate();
+            let device = [Device::Small, Device::Gfx90a, Device::Small, Device::Gfx942][seed as usize % 4];
+            let run = rewritten.program().link_option().on(device).emulate();
             assert!(
                 run.prints(&expected),
                 "seed {seed}, {profile:?}: wanted\n{expected}\ngot {run}\n{}",

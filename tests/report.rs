@@ -1,7 +1,6 @@
 //! `offlift report`, on programs that the real flang links.
 
 mod sandbox;
-mod support;
 
 use sandbox::{DIRECTIVE_LINE, KERNEL, MAIN, Sandbox, assert_has};
 use serde_json::{Value, json};

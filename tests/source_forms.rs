@@ -1,7 +1,5 @@
 //! Files as people save them, damaged files, and files past the limits.
 
-mod support;
-
 use fastrand::Rng;
 use offlift::{Index, Input, Outcome, Profile, Refusal, Settings, Status};
 use support::engine::{PROFILES, Sources, rewrite, settings};

@@ -1,50 +1,30 @@
-//! The other tests trust the simulator and the toolchain's figures, so these check both on stock flang.
-
-mod support;
+//! The other tests trust the toolchain and its figures, so these check both on stock flang.
 
 use std::time::Duration;
 
-use support::{Host, Mode, Program, Status, corpus, corpus_files};
+use support::{Host, Program, Status, corpus, corpus_files};
 
-fn squares(map: &str) -> Program {
-    Program::new(format!(
+fn squares() -> Program {
+    Program::new(
         "program squares
   integer :: a(1000), i
   a = 0
-  !$omp target teams distribute parallel do map({map}: a)
+  !$omp target teams distribute parallel do map(from: a)
   do i = 1, 1000
     a(i) = nint(real(i, 8)**2.0d0*cos(0.0d0*i))
   end do
   print *, sum(a)
 end program
-"
-    ))
+",
+    )
 }
 
 const SUM_OF_SQUARES: &str = "333833500";
 
 #[test]
-fn a_plain_kernel_runs_in_spmd_mode() {
-    let run = squares("from").simulate();
-    assert_eq!(run.assert_prints(SUM_OF_SQUARES).modes(), [Mode::Spmd]);
-    assert_eq!((run.launches[0].teams, run.launches[0].threads), (4, 256));
-}
-
-#[test]
-fn the_number_of_teams_can_be_set() {
-    let run = squares("from").env("SIM_TEAMS", "2").simulate();
-    assert_eq!(run.assert_prints(SUM_OF_SQUARES).launches[0].teams, 2);
-}
-
-#[test]
-fn device_memory_is_separate() {
-    squares("to").simulate().assert_prints("0");
-}
-
-#[test]
 fn ordered_is_wrong_on_the_device_and_right_on_the_host() {
     let program = Program::new(corpus("defects/ordered.f90"));
-    let run = program.simulate();
+    let run = program.emulate();
     assert!(!run.launches.is_empty() && !run.prints("PASS"), "{run}");
     program.run_on_host(Host::FlangSerial).assert_prints("PASS");
 }
@@ -53,46 +33,41 @@ fn ordered_is_wrong_on_the_device_and_right_on_the_host() {
 fn a_call_to_the_fortran_runtime_is_listed_and_fails_the_link() {
     let program = Program::new(corpus("defects/modulo_real.f90"));
     assert_eq!(program.device_runtime_calls().unwrap(), ["_FortranAModuloReal8"]);
-    let run = program.simulate();
+    let run = program.emulate();
     assert_eq!(run.status, Status::BuildFailed);
-    assert!(run.stderr.contains("undefined on the device: _FortranAModuloReal8"), "{run}");
+    assert!(run.stderr.contains("undefined symbol: _FortranAModuloReal8"), "{run}");
 }
 
 #[test]
 fn use_of_the_device_heap_is_listed() {
     let calls = Program::new(corpus("defects/heap_exhausted.f90")).device_runtime_calls().unwrap();
     assert!(calls.contains(&"malloc".to_owned()), "{calls:?}");
-    assert!(squares("from").device_runtime_calls().unwrap().is_empty());
+    assert!(squares().device_runtime_calls().unwrap().is_empty());
 }
 
 #[test]
 fn an_endless_program_times_out() {
     let program = Program::new("do\n  call sleep(1)\nend do\nend\n").timeout(Duration::from_millis(100));
-    assert_eq!(program.simulate().status, Status::TimedOut);
+    assert_eq!(program.emulate().status, Status::TimedOut);
 }
 
 #[test]
 fn the_compiler_command_can_be_replaced() {
     let program = Program::from_files([("main.F90", "print *, ANSWER\nend\n")]);
-    program.env("OMPBUILD_FLANG", "env flang -DANSWER=42").simulate().assert_prints("42");
+    program.env("OMPBUILD_FLANG", "env flang -DANSWER=42").emulate().assert_prints("42");
 }
 
 #[test]
 fn every_host_compiler_runs_a_kernel() {
     for host in [Host::GfortranOpenMp, Host::FlangOpenMp, Host::FlangSerial] {
-        squares("from").run_on_host(host).assert_prints(SUM_OF_SQUARES);
+        squares().run_on_host(host).assert_prints(SUM_OF_SQUARES);
     }
     assert!(Program::new("not Fortran\n").compile_on_host(Host::GfortranOpenMp).is_err());
 }
 
 #[test]
-fn device_ir_is_for_amdgpu() {
-    assert!(squares("from").device_ir().unwrap().contains("amdgpu_kernel"));
-}
-
-#[test]
 fn math_functions_link_for_gfx942() {
-    let kernels = squares("from").resources("gfx942").unwrap();
+    let kernels = squares().resources("gfx942").unwrap();
     assert!(matches!(&kernels[..], [kernel] if kernel.fits_in_registers()), "{kernels:?}");
 }
 

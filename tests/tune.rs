@@ -1,4 +1,4 @@
-//! `offlift tune`, with programs that run on the simulator under the offload runtime's real profiler.
+//! `offlift tune`, with programs that run on the emulator under the offload runtime's real profiler.
 
 mod sandbox;
 
@@ -9,14 +9,13 @@ use std::process::Stdio;
 use sandbox::{KERNEL, MAIN, Sandbox, assert_has};
 use serde_json::Value;
 
-const BUILD: &str = "--build 'OMPBUILD_FLANG=\"offlift wrap flang\" \"$REPOSITORY\"/tests/toolchain/ompbuild sim app *.f90' \
-                     --program app --companion app.sim.so";
+const BUILD: &str = "--build 'offlift wrap $FLANG -O3 *.f90 -o app' --program app";
 const RUN: &str = "--run 'bash run.sh \"$OFFLIFT_PROGRAM\"'";
 
 /// Runs the program, then gives each launch in its profile the duration that `durations` has for this
 /// build, so that no verdict depends on the clock.
 const RUN_SCRIPT: &str = r#"
-"$1" || exit
+"$REPOSITORY"/tests/emulator/run "$1" || exit
 python3 - "$(basename "$(dirname "$1")")" <<'END'
 import json, os, sys
 durations = json.load(open("durations"))
@@ -64,7 +63,7 @@ fn each_kernel_gets_its_own_winner_and_builds_obey_it_after_edits() {
     assert_eq!(choice(&sandbox, &found[0]), r#"{ variant = "block" }"#);
     assert_eq!(choice(&sandbox, &found[1]), r#"{ team-size = 64, variant = "grid" }"#);
     // The build that checked the winners is the one left in place.
-    assert_has(&sandbox.exits(0, "SIM_TRACE=1 ./app").stderr, "threads=64");
+    assert_has(&sandbox.exits(0, "LIBOMPTARGET_INFO=16 emulate ./app").stderr, " [64,1,1] threads");
 
     let unrelated = "contains\n  subroutine first\n    print *, 1\n  end subroutine\n\n";
     sandbox.write("k.f90", KERNEL.replace("contains\n", unrelated));
@@ -93,7 +92,7 @@ fn the_builds_run_on_another_machine_and_wrong_ones_never_win() {
     };
 
     // With the real durations, every kernel has a time in every build.
-    cluster.ok("offlift tune --trials it*d --run '\"$OFFLIFT_PROGRAM\"' -o real.toml");
+    cluster.ok("emulate offlift tune --trials it*d --run '\"$OFFLIFT_PROGRAM\"' -o real.toml");
     let real = verdicts(&cluster, trials);
     assert_eq!(
         real.iter().map(|verdict| verdict["microseconds"].as_object().unwrap().len()).collect::<Vec<_>>(),

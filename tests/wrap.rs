@@ -8,8 +8,7 @@ use std::process::Stdio;
 
 use sandbox::{CHECKSUM, KERNEL, MAIN, Sandbox, assert_has};
 
-const SIMULATE: &str = "\"$REPOSITORY\"/tests/toolchain/ompbuild sim app";
-const LINK_OPTION: &str = "-Xoffload-linker -mllvm=-openmp-opt-inline-device";
+const LINK_OPTION: &str = "-Xoffload-linker -mllvm=-openmp-opt-inline-device -Xoffload-linker --lto-O3";
 
 /// [`KERNEL`] with no `$omp` in it.
 fn hidden_in_macros() -> Sandbox {
@@ -67,7 +66,7 @@ fn macros_and_includes_are_expanded_and_the_answer_is_right() {
     sandbox.ok("offlift wrap --keep kept ./mpifort -fopenmp --offload-arch=gfx90a -nogpulib -O2 -c @flags.rsp");
     assert!(sandbox.has_grid_loops("k.o"));
     assert_has(&sandbox.read("kept/src/k.F90"), "(16+1)");
-    assert_eq!(sandbox.ok(&format!("{SIMULATE} k.o main.f90 -I.; ./app")), CHECKSUM);
+    assert_eq!(sandbox.ok("$FLANG k.o main.f90; emulate ./a.out"), CHECKSUM);
 }
 
 #[test]
@@ -77,7 +76,7 @@ fn rewrite_can_preprocess() {
         "offlift rewrite --preprocess flang-22 -Iinclude -DLAST=17 src/k.F90 -o k.f90 --depfile k.d; $FLANG -c k.f90",
     );
     assert!(sandbox.has_grid_loops("k.o"));
-    assert_eq!(sandbox.ok(&format!("{SIMULATE} k.f90 main.f90; ./app")), CHECKSUM);
+    assert_eq!(sandbox.ok("$FLANG k.f90 main.f90; emulate ./a.out"), CHECKSUM);
     assert_has(&sandbox.read("k.d"), "/include/loop.h");
     assert_has(&sandbox.read("k.d"), "/src/none.inc");
     let unmarked = sandbox.ok("offlift rewrite --preprocess flang-22 --no-line-markers -Iinclude -DLAST=17 src/k.F90");
@@ -91,8 +90,8 @@ fn host_and_device_keep_their_own_macros() {
     let source =
         KERNEL.replace("      b(i) = 0\n", "#ifdef __linux__\n      b(i) = 1\n#else\n      b(i) = 0\n#endif\n");
     let sandbox = Sandbox::new([("k.F90", &*source), ("main.f90", MAIN)]);
-    let build = format!("OMPBUILD_FLANG='offlift wrap --keep kept flang' {SIMULATE} k.F90 main.f90");
-    assert_eq!(sandbox.ok(&format!("{build}; ./app")), CHECKSUM);
+    let build = "offlift wrap --keep kept $FLANG -O3 k.F90 main.f90";
+    assert_eq!(sandbox.ok(&format!("{build}; emulate ./a.out")), CHECKSUM);
     let on_host = "offlift wrap $FLANG k.F90 main.f90; OMP_TARGET_OFFLOAD=disabled ./a.out";
     assert_eq!(sandbox.ok(on_host), "checksum 953000\n");
     sandbox.ok("offlift wrap $FLANG --offload-arch=gfx942 -nogpulib -c k.F90");
@@ -104,8 +103,8 @@ fn host_and_device_keep_their_own_macros() {
 #[test]
 fn macros_are_not_expanded_twice() {
     let sandbox = Sandbox::new([("k.F90", &*format!("#undef u\n{KERNEL}")), ("main.f90", MAIN)]);
-    let build = format!("OMPBUILD_FLANG='offlift wrap --keep kept flang' {SIMULATE} -Du=t k.F90 main.f90");
-    assert_eq!(sandbox.ok(&format!("{build}; test -f kept/k.F90; ./app")), CHECKSUM);
+    let build = "offlift wrap --keep kept $FLANG -O3 -Du=t k.F90 main.f90";
+    assert_eq!(sandbox.ok(&format!("{build}; test -f kept/k.F90; emulate ./a.out")), CHECKSUM);
 }
 
 #[test]
@@ -118,9 +117,8 @@ fn fixed_form_keeps_its_width_and_conditional_lines() {
     let kernel = kernel.replace("a(i)*k", &format!("a(i)\nc$   &{:80}*k\n     & *1", ""));
     let main: String = MAIN.replace("  a = 1", &format!("{:80}a = 1", "")).lines().map(indent).collect();
     let sandbox = Sandbox::new([("k.f", kernel), ("main.f", main)]);
-    let build =
-        format!("OMPBUILD_FLANG='offlift wrap --keep kept flang' {SIMULATE} -ffixed-line-length=132 k.f main.f");
-    assert_eq!(sandbox.ok(&format!("{build}; test -f kept/k.f; ./app")), CHECKSUM);
+    let build = "offlift wrap --keep kept $FLANG -O3 -ffixed-line-length=132 k.f main.f";
+    assert_eq!(sandbox.ok(&format!("{build}; test -f kept/k.f; emulate ./a.out")), CHECKSUM);
 }
 
 #[test]
@@ -148,7 +146,7 @@ fn diagnostics_and_status_are_the_compilers() {
         ("lost.F90", "#include \"lost.h\"\n"),
     ]);
     for source in ["k.f90", "lost.F90", "missing.f90"] {
-        let stock = sandbox.exits(1, &format!("$FLANG -c {source}"));
+        let stock = sandbox.exits(1, "$FLANG -c {source}");
         assert_eq!(sandbox.run(&format!("offlift wrap --keep kept $FLANG -c {source}")), stock);
     }
     assert_ne!(sandbox.read("kept/k.f90"), broken);
@@ -183,6 +181,22 @@ fn a_device_link_gets_the_option_unless_it_is_switched_off() {
     assert!(!gets_it("", "-c k.f90") && !gets_it("--no-link-option", "a.o"));
     sandbox.write("offlift.toml", "link-option = false");
     assert!(!gets_it("", "a.o"));
+}
+
+#[test]
+fn a_debug_build_runs_its_parallel_regions() {
+    let separate = KERNEL.replace(
+        "teams distribute parallel do private(t, u, k) map(to: a) map(from: b)",
+        "teams num_teams(1)\n!$omp parallel do private(t, u, k)",
+    );
+    let sandbox = Sandbox::new([
+        ("k.f90", separate.replace("  end subroutine", "!$omp end target teams\nend subroutine")),
+        ("main.f90", MAIN.into()),
+    ]);
+    assert_ne!(sandbox.run("$FLANG -O0 k.f90 main.f90; emulate ./a.out").stdout, CHECKSUM);
+    assert_eq!(sandbox.ok("offlift wrap $FLANG -O0 k.f90 main.f90; emulate ./a.out"), CHECKSUM);
+    let apart = "offlift wrap $FLANG -O0 -c k.f90 main.f90; $FLANG -O0 k.o main.o $(offlift flags); emulate ./a.out";
+    assert_eq!(sandbox.ok(apart), CHECKSUM);
 }
 
 /// flang 22 writes no dependency files, so gfortran stands in for a flang that does.

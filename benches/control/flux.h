@@ -59,12 +59,13 @@ static double microseconds(void) {
 
 // Takes the same arguments as the Fortran program, though it has only one kernel.
 int main(int argc, char **argv) {
-  int large = argc > 2, nx = large ? 128 : 13, ny = large ? 128 : 11, nz = large ? 128 : 17;
+  static const int sizes[3][3] = {{13, 11, 17}, {128, 128, 32}, {128, 128, 128}};
+  const int *size = sizes[atoi(argv[2]) - 1], nx = size[0], ny = size[1], nz = size[2];
   long nq = (long)(nx + 7) * (ny + 1) * (nz + 1) * NEQ, nf = (long)(nx + 1) * (ny + 1) * (nz + 1) * NEQ;
   double *q = (double *)malloc(nq * sizeof *q), *f = (double *)calloc(nf, sizeof *f);
   for (long i = 0; i < nq; i++) q[i] = 1 + 0.2 * ((i + 1) * 7919 % 1009) / 1009;
   double *device_q = to_device(q, nq), *device_f = to_device(f, nf), best = 1e300, checksum = 0;
-  for (int repeat = large ? 20 : 1; repeat--;) {
+  for (int repeat = atoi(argv[3]); repeat--;) {
     double start = microseconds();
     launch(device_q, device_f, nx, ny, nz);
     double took = microseconds() - start;

@@ -52,7 +52,7 @@ contains
     real(8), allocatable :: total(:, :, :)
     integer :: e
 
-    n = merge(160, 13, large)
+    n = sized(13, 100, 160)
     allocate (q(neq), w(neq), total(n, n, n))
     do e = 1, neq
       allocate (q(e)%sf(n, n, n), w(e)%sf(n, n, n))

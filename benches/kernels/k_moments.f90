@@ -29,7 +29,7 @@ contains
   end subroutine kernel
 
   subroutine run_moments()
-    n = merge(2**24, 5003, large)
+    n = sized(5003, 2**22, 2**24)
     allocate (a(n))
     call fill(a, size(a))
 !$omp target enter data map(to:a)

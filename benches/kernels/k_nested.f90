@@ -35,8 +35,8 @@ contains
   end subroutine kernel
 
   subroutine run_nested()
-    rows = merge(4096, 301, large)
-    columns = merge(4096, 17, large)
+    rows = sized(301, 4096, 4096)
+    columns = sized(17, 1024, 4096)
     allocate (a(rows, columns), b(rows, columns))
     call fill(a, size(a))
     b = 0

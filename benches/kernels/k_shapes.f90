@@ -41,7 +41,7 @@ contains
   subroutine run_shapes()
     integer :: n
 
-    n = merge(2048, 53, large)
+    n = sized(53, 1024, 2048)
     allocate (cells(0:n + 1, n, neq), faces(n, n, neq))
     call fill(cells, size(cells))
     faces = 0

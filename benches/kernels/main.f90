@@ -1,4 +1,5 @@
-! Runs the kernel that the first argument names, so that a crash loses no other. A second selects GPU sizes.
+! Runs the kernel that the first argument names, so that a crash loses no other.
+! The second is the number of the harness's sizes, and the third how often to launch it.
 program main
   use harness
   use k_flux8
@@ -16,10 +17,13 @@ program main
   use k_nested
   use k_moments
   implicit none
-  character(16) :: name
+  character(16) :: name, number
 
   call get_command_argument(1, name)
-  large = command_argument_count() > 1
+  call get_command_argument(2, number)
+  read (number, *) sizes
+  call get_command_argument(3, number)
+  read (number, *) repeats
   select case (name)
   case ('flux8'); call run_flux8()
   case ('flux16'); call run_flux16()

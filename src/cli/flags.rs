@@ -3,9 +3,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::toolchain::LINK_OPTION;
+use crate::toolchain::{LINK_OPTION, OPTIMISED_LINK};
 
-/// Print the link option, for a build whose link does not go through `wrap`
+/// Print the link options, for a build whose link does not go through `wrap`
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -14,6 +14,6 @@ Examples:
 pub struct Args {}
 
 pub fn run(Args {}: Args) -> Result<ExitCode> {
-    writeln!(io::stdout(), "{}", LINK_OPTION.join(" "))?;
+    writeln!(io::stdout(), "{}", [LINK_OPTION, OPTIMISED_LINK].concat().join(" "))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -11,10 +11,10 @@ use offlift::Form;
 use crate::output::{self, Format};
 use crate::project::{Batch, Config, Options, Project, files};
 use crate::toolchain::command_line::{CommandLine, CompiledSource};
+use crate::toolchain::listing;
 use crate::toolchain::preprocess::{self, Rejected};
 use crate::toolchain::process::{self, Guard};
 use crate::toolchain::scratch::Scratch;
-use crate::toolchain::{LINK_OPTION, listing};
 use crate::tune::trial;
 
 /// Run a compiler on rewritten copies of its Fortran sources
@@ -33,7 +33,7 @@ pub struct Args {
     /// Also save each rewritten source under this folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// Do not add the option that `offlift flags` prints to a device link
+    /// Do not add the options that `offlift flags` prints to a device link
     #[arg(long)]
     no_link_option: bool,
     /// Show each declined rewrite with its file, line and reason
@@ -56,13 +56,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let read = |source: CompiledSource| fs::read(&source.path).ok().map(|bytes| (source, bytes));
     let sources: Vec<_> = command.sources().into_iter().filter_map(read).collect();
 
-    let mut added = Vec::new();
-    if command.lacks_link_option()
-        && !trial::is_stock()?
-        && !args.no_link_option
-        && config(&args.options, sources.first())?.link_option != Some(false)
+    let mut added = command.missing_link_options();
+    if !added.is_empty()
+        && (trial::is_stock()?
+            || args.no_link_option
+            || config(&args.options, sources.first())?.link_option == Some(false))
     {
-        added.extend(LINK_OPTION);
+        added.clear();
     }
     let rewrite = |read @ (source, bytes): &(CompiledSource, Vec<u8>)| {
         let options = Options { config: config(&args.options, Some(read))?.path, ..args.options.clone() };

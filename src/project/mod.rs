@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
-use offlift::{Index, Input, Outcome, Profile, Settings, Status};
+use offlift::{Compiler, Index, Input, Outcome, Profile, Settings, Status};
 
 pub use batch::Batch;
 use compiled::Expansion;
@@ -109,6 +109,7 @@ impl Project {
         let mut search = self.command.as_ref().map_or_else(Vec::new, CommandLine::search_path);
         search.extend(self.options.include.iter().chain(&config.include).cloned());
         if let Some(command) = &self.command {
+            settings.compiler = Compiler::new(&command.gpus(), command.optimisation() == Some("0"));
             settings.macros = command.macros().collect();
             settings.line_length = command.fixed_line_length();
             // flang names a kernel after the inode of its file, which for a temporary file is arbitrary.

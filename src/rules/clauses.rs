@@ -1,5 +1,7 @@
 //! Checks and edits a directive's clauses.
 
+use itertools::Itertools;
+
 use crate::edit::Fix;
 use crate::omp::{Clause, Leaf};
 use crate::sema::{Node, Proof, Region, reason};
@@ -24,6 +26,14 @@ pub fn parallel_condition(region: Region<'_>) -> Option<&Clause> {
     let plain_counts = !region.has(Leaf::Target) || region.has(Leaf::Teams);
     let mut clauses = region.directive().clauses_named("if").filter(|_| region.has(Leaf::Parallel));
     clauses.find(|clause| clause.modifier().map_or(plain_counts, |modifier| modifier == "parallel"))
+}
+
+/// An empty task that waits for a directive's dependences, if it has any.
+pub fn wait_for(region: Region) -> String {
+    match region.directive.clauses_named("depend").map(|clause| &clause.text).join(" ").as_str() {
+        "" => String::new(),
+        dependences => format!("!$omp task if(.false.) {dependences}\ncontinue\n!$omp end task\n"),
+    }
 }
 
 /// Respells the directive's name, on its `end` directive too. `respell` gets the old name.

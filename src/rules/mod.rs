@@ -6,6 +6,7 @@ mod clauses;
 mod constructs;
 mod context;
 mod loops;
+mod mapping;
 mod ordered;
 mod progress;
 mod semantics;
@@ -36,7 +37,9 @@ pub static ALL: &[&Rule] = &[
     &semantics::loop_construct::RULE,
     &constructs::stop::RULE,
     &constructs::constant_index::RULE,
-    &constructs::update_component::RULE,
+    &mapping::update_component::RULE,
+    &mapping::map_component::RULE,
+    &mapping::resident_record::RULE,
     &sharing::target_private::RULE,
     &sharing::shared_local::RULE,
     &sharing::firstprivate::RULE,

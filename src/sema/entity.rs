@@ -50,6 +50,10 @@ impl<'a> Entity<'a> {
         self.symbol.attributes.intersects(attributes)
     }
 
+    pub fn is_associate_name(&self) -> bool {
+        matches!(self.symbol.role, Role::Alias(_))
+    }
+
     pub fn is_data(&self) -> bool {
         matches!(self.symbol.role, Role::Data | Role::Mentioned | Role::Alias(_))
             && !self.has(Attributes::EXTERNAL | Attributes::INTRINSIC)
@@ -101,6 +105,12 @@ impl<'a> Entity<'a> {
             Some(spec) => Ok(spec.category),
             None => Ok(self.type_spec()?.1.category),
         }
+    }
+
+    /// Whether it is declared with `character(:)`.
+    pub fn has_deferred_length(&self) -> bool {
+        let parameters = self.symbol.type_spec.iter().flat_map(|spec| &spec.parameters);
+        parameters.into_iter().any(|parameter| parameter.value().text.lower() == ":")
     }
 
     /// Whether its type is numeric or logical.

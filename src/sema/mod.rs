@@ -26,7 +26,7 @@ mod types;
 pub use affine::Affine;
 pub use bound::Bound;
 pub use call_graph::{CallGraph, Edge, NodeKey};
-pub use designator::Designator;
+pub use designator::{Designator, Part};
 pub use effects::{Access, Call, Callee, Effects, Mode};
 pub use entity::Entity;
 pub use file::File;

@@ -71,6 +71,21 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether the statements from this one on are the given lines of code, whatever their blanks and case.
+    pub fn starts(self, code: &str) -> bool {
+        let statements = self.span_of(self.id..self.at(0).last().id + 1);
+        let mut statements = statements.filter(|node| matches!(node.class, Class::Code | Class::Omp));
+        code.lines().all(|line| {
+            let line = ["!$omp ", "!$ "].iter().find_map(|sentinel| line.strip_prefix(sentinel)).unwrap_or(line);
+            statements.next().is_some_and(|node| node.text().compact() == Fragment::new(line).compact())
+        })
+    }
+
+    /// Whether the statements up to this one are the given lines of code.
+    pub fn ends(self, code: &str) -> bool {
+        (self.id + 1).checked_sub(code.lines().count()).is_some_and(|first| self.at(first).starts(code))
+    }
+
     /// Whether a semicolon or an include puts another statement on one of its lines.
     pub fn shares_a_line(self) -> bool {
         let statements = &self.source().statements;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Node, Proof, require};
 use crate::omp::{self, Leaf};
 use crate::source::Class;
+use crate::source::words::word_spans;
 use crate::syntax::{Construct, Fragment, Stmt};
 
 const PRIVATISING: [&str; 5] = ["private", "firstprivate", "lastprivate", "linear", "reduction"];
@@ -39,6 +40,11 @@ impl<'a> Node<'a> {
     /// The region that this directive begins.
     pub fn region(self) -> Option<Region<'a>> {
         if self.class == Class::Omp { self.regions_in(self.id..self.id + 1).next() } else { None }
+    }
+
+    /// Whether a `target` region holds this statement.
+    pub fn is_in_kernel(self) -> bool {
+        self.enclosing_regions().any(|region| region.has(Leaf::Target))
     }
 
     /// The regions that hold this statement, from the innermost outwards.
@@ -161,6 +167,25 @@ impl<'a> Region<'a> {
             PRIVATISING.iter().any(|clause| region.directive.lists(clause, name))
                 || (region.directive.privatises_by_default() && !region.directive.lists("shared", name))
         })
+    }
+
+    /// The words in its statements that mean there what they mean outside it, each once.
+    pub fn outer_names(self) -> Vec<Fragment> {
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        for node in self.node.span_of(self.contents()).filter(|node| node.class == Class::Code) {
+            let text = node.text();
+            let is_component = |span: &Range<usize>| text.lower()[..span.start].trim_ascii_end().ends_with('%');
+            for span in word_spans(text.lower()).filter(|span| !is_component(span)) {
+                let name = &text.lower()[span.clone()];
+                if !seen.contains(name) && node.lookup(name) == self.node.lookup(name) {
+                    seen.insert(name);
+                    found.push(text.part(span));
+                }
+            }
+        }
+        found.retain(|name| name.lower().starts_with(|first: char| first.is_ascii_alphabetic()));
+        found
     }
 
     /// The DO indices in it, which are private without a clause. One that a BLOCK in it declares is not listed.

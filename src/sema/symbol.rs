@@ -154,6 +154,10 @@ impl Symbol {
     }
 
     fn define(&mut self, construct: Construct, statement: Node) {
+        if let Some((prefix, _)) = statement.text().lower().split_once("::").filter(|_| construct == Construct::Type) {
+            let access = prefix.split(',').map(|text| attribute(text.trim())).collect::<Attributes>();
+            self.attributes |= access & (Attributes::PUBLIC | Attributes::PRIVATE);
+        }
         match (&mut self.role, construct) {
             (Role::Generic(blocks), Construct::Interface) => blocks.push(statement.id),
             (Role::Generic(_), Construct::Type) => self.also_type = Some(statement.id),

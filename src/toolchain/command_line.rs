@@ -7,7 +7,7 @@ use std::process::Command;
 
 use offlift::Form;
 
-use super::response;
+use super::{LINK_OPTION, OPTIMISED_LINK, response};
 
 /// The options that take the next word as their value.
 const SEPARATE: &[&str] = &[
@@ -144,13 +144,22 @@ impl CommandLine {
         self.last_of(NO_COMPILE).is_none() && !self.gpus().is_empty()
     }
 
-    /// Whether an AMDGPU image is linked, and the user has not chosen for or against the option.
-    pub fn lacks_link_option(&self) -> bool {
-        let mut words = self.arguments.iter().flat_map(|argument| &argument.words);
-        self.last_of(NO_LINK).is_none()
+    /// The options that a link for AMD GPUs needs, unless the user has chosen for or against them.
+    pub fn missing_link_options(&self) -> Vec<&'static str> {
+        let links = self.last_of(NO_LINK).is_none()
             && self.options().any(str::is_empty)
-            && !self.gpus().iter().any(|gpu| gpu.starts_with("sm_") || gpu.starts_with("nvptx"))
-            && !words.any(|word| word.to_string_lossy().contains("-openmp-opt-inline-device"))
+            && !self.gpus().iter().any(|gpu| gpu.starts_with("sm_") || gpu.starts_with("nvptx"));
+        let words = || self.arguments.iter().flat_map(|argument| &argument.words);
+        let lacks = |part: &str| links && !words().any(|word| word.to_string_lossy().contains(part));
+        let has_own_level = matches!(self.optimisation(), Some("1" | "2" | "s" | "z"));
+        let wanted =
+            [(LINK_OPTION, lacks("-openmp-opt-inline-device")), (OPTIMISED_LINK, lacks("-lto-O") && !has_own_level)];
+        wanted.into_iter().filter(|(_, is_wanted)| *is_wanted).flat_map(|(words, _)| words).collect()
+    }
+
+    /// What follows the last `-O`.
+    pub fn optimisation(&self) -> Option<&str> {
+        self.options().rev().find_map(|option| option.strip_prefix("-O"))
     }
 
     pub fn sources(&self) -> Vec<CompiledSource> {
@@ -313,7 +322,8 @@ mod tests {
     }
 
     #[test]
-    fn knows_which_commands_need_the_link_option() {
+    fn knows_which_commands_need_the_link_options() {
+        let missing = |rest: &str| parse(&format!("-fopenmp --offload-arch=gfx90a {rest}")).missing_link_options();
         for (rest, needs) in [
             ("a.o -o app", true),
             ("a.f90", true),
@@ -322,7 +332,10 @@ mod tests {
             ("a.o --offload-arch=sm_90", false),
             ("a.o -Xoffload-linker -mllvm=-openmp-opt-inline-device=false", false),
         ] {
-            assert_eq!(parse(&format!("-fopenmp --offload-arch=gfx90a {rest}")).lacks_link_option(), needs, "{rest}");
+            assert_eq!(missing(rest).contains(&LINK_OPTION[1]), needs, "{rest}");
+        }
+        for (rest, needs) in [("-O2 -O0", true), ("", true), ("-O2", false), ("-O0 -Xoffload-linker --lto-O1", false)] {
+            assert_eq!(missing(&format!("a.o {rest}")).contains(&OPTIMISED_LINK[1]), needs, "{rest}");
         }
     }
 

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
+const EMULATE: &str = r#"emulate() { "$REPOSITORY"/tests/emulator/run "$@"; }"#;
+
 /// A module that both profiles rewrite.
 pub const KERNEL: &str = "\
 module mixing
@@ -91,10 +93,13 @@ impl Sandbox {
     }
 
     /// A bash that has `offlift` on its path, `$REPOSITORY`, and in `$FLANG` a compiler command for a GPU.
+    /// Its function `emulate` runs a program on the emulator.
     pub fn shell(&self, script: &str) -> Command {
         let programs = Path::new(env!("CARGO_BIN_EXE_offlift")).parent().expect("it is in a folder");
         let mut bash = Command::new("bash");
-        bash.args(["-euo", "pipefail", "-c", script]).current_dir(&self.0).stdin(Stdio::null());
+        bash.args(["-euo", "pipefail", "-c", &format!("{EMULATE}\n{script}")])
+            .current_dir(&self.0)
+            .stdin(Stdio::null());
         bash.env("PATH", format!("{}:{}", programs.display(), env::var("PATH").expect("PATH is set")));
         bash.env("REPOSITORY", REPOSITORY).env("FLANG", "flang-22 -fopenmp --offload-arch=gfx90a");
         for role in ["AUTHOR", "COMMITTER"] {

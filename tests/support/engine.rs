@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use offlift::{Finding, Index, Input, Loader, Outcome, Profile, Settings, Status};
+use similar::TextDiff;
 
 use super::Program;
 
@@ -47,7 +48,12 @@ impl Sources {
         let texts = outcomes.iter().map(|outcome| String::from_utf8(outcome.text.clone()).expect("UTF-8 stays UTF-8"));
         let sources = Self(self.0.iter().map(|(name, _)| name.clone()).zip(texts).collect());
         for (again, (name, text)) in sources.outcomes(settings).iter().zip(&sources.0) {
-            assert_eq!(&String::from_utf8_lossy(&again.text), text, "a second run changed {name}");
+            let again = String::from_utf8_lossy(&again.text);
+            assert!(
+                again == *text,
+                "a second run changed {name}:\n{}",
+                TextDiff::from_lines(text.as_str(), &again).unified_diff()
+            );
         }
         let findings: Vec<_> = outcomes.into_iter().flat_map(|outcome| outcome.findings).collect();
         for (name, text) in sources.0.iter().filter(|_| settings.line_length.is_none()) {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Once;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::process::finish;
-use super::{Resources, Run, repository};
+use super::{Launch, Resources, Run, repository};
 
 /// Makes the device link inline each parallel region into its kernel.
 pub const LINK_OPTION: [&str; 2] = ["-Xoffload-linker", "-mllvm=-openmp-opt-inline-device"];
@@ -18,6 +19,31 @@ const BUILD_LIMIT: Duration = Duration::from_secs(600);
 const RUN_LIMIT: Duration = Duration::from_secs(60);
 const OPENMP_VERSION: &str = "-fopenmp-version=52";
 const EXECUTABLE: &str = "program";
+const LOG: &str = "launches.tsv";
+
+/// A GPU, and how a program is built for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Device {
+    /// One die of an MI250X, at `-O3`.
+    Gfx90a,
+    /// The same with one compute unit, so that a short loop wraps around the grid.
+    Small,
+    /// An MI300X, at `-O3`.
+    Gfx942,
+    /// One die of an MI250X, at `-O0`, with the optimised device link that `wrap` asks for.
+    Unoptimised,
+}
+
+impl Device {
+    /// Those on which the test of this name runs besides the usual one: a quarter of all tests on each, or all of
+    /// them if `OFFLIFT_ALL_DEVICES` is set.
+    pub fn sample(name: &str) -> Vec<Self> {
+        let sum: usize = name.bytes().map(usize::from).sum();
+        let others = [Self::Gfx942, Self::Unoptimised, Self::Small].into_iter().enumerate();
+        let wants_all = std::env::var_os("OFFLIFT_ALL_DEVICES").is_some();
+        others.filter(|&(place, _)| wants_all || place == sum % 4).map(|(_, device)| device).collect()
+    }
+}
 
 /// A compiler that builds for the CPU alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +102,7 @@ impl Program {
         self
     }
 
-    /// Sets a variable for both the build and the run, such as `OMPBUILD_FLANG` or `SIM_TEAMS`.
+    /// Sets a variable for both the build and the run, such as `OMPBUILD_FLANG` or `EMU_UNITS`.
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.env.push((name.to_owned(), value.to_owned()));
         self
@@ -88,13 +114,29 @@ impl Program {
         self
     }
 
-    /// Links for gfx90a and runs the device code on the simulator.
-    pub fn simulate(&self) -> Run {
-        self.build_and_run(&mut self.device_link("sim"))
+    pub fn on(self, device: Device) -> Self {
+        match device {
+            Device::Gfx90a => self,
+            Device::Small => self.env("EMU_UNITS", "1"),
+            Device::Gfx942 => self.env("ARCH", "gfx942"),
+            Device::Unoptimised => self.flag("-O0").flag("-Xoffload-linker").flag("--lto-O3"),
+        }
+    }
+
+    /// Links for an AMD GPU, and runs on the emulator.
+    pub fn emulate(&self) -> Run {
+        let mut emulator = Command::new(repository("tests/emulator/run"));
+        // The first run builds the emulator, which must not count against the program's time.
+        static BUILT: Once = Once::new();
+        BUILT.call_once(|| {
+            let built = finish(Command::new(emulator.get_program()).arg("true"), BUILD_LIMIT);
+            assert!(built.status.is_some_and(|status| status.success()), "{}", built.stderr);
+        });
+        self.build_and_run(&mut self.device_link(), emulator.env("EMU_LOG", LOG))
     }
 
     pub fn run_on_host(&self, host: Host) -> Run {
-        self.build_and_run(host.command().args(self.sources()).args(["-o", EXECUTABLE]))
+        self.build_and_run(host.command().args(self.sources()).args(["-o", EXECUTABLE]), &mut Command::new("env"))
     }
 
     /// Compiles without linking. An error holds the compiler's messages, here and below.
@@ -104,15 +146,18 @@ impl Program {
 
     /// Links for `gfx90a` or `gfx942`, and returns each kernel's resources.
     pub fn resources(&self, arch: &str) -> Result<Vec<Resources>, String> {
-        let report = self.build(self.device_link("amd").env("ARCH", arch), self.write().path())?;
+        let report = self.build(self.device_link().env("ARCH", arch), self.write().path())?;
         Ok(report.lines().map(Resources::parse).collect())
     }
 
-    /// The linked, optimised gfx90a IR, device runtime included.
-    pub fn device_ir(&self) -> Result<String, String> {
+    /// The disassembly of the linked code object, device runtime included.
+    pub fn machine_code(&self) -> Result<String, String> {
         let folder = self.write();
-        self.build(&mut self.device_link("sim"), folder.path())?;
-        Ok(super::read(&folder.path().join(EXECUTABLE).with_extension("ll")))
+        self.build(&mut self.device_link(), folder.path())?;
+        let mut disassemble = Command::new(repository("tests/toolchain/disassemble"));
+        let listed = finish(disassemble.arg(folder.path().join(EXECUTABLE)), BUILD_LIMIT);
+        assert!(listed.status.is_some_and(|status| status.success()), "{}", listed.stderr);
+        Ok(listed.stdout)
     }
 
     /// The symbols that any file's device code references and that file does not define.
@@ -136,8 +181,8 @@ impl Program {
         self.files.iter().map(|(name, _)| name.as_str()).filter(|name| !name.ends_with(".h") && !name.ends_with(".inc"))
     }
 
-    fn device_link(&self, mode: &str) -> Command {
-        let mut command = ompbuild(mode, EXECUTABLE);
+    fn device_link(&self) -> Command {
+        let mut command = ompbuild("amd", EXECUTABLE);
         command.args(self.sources());
         if self.link_option {
             command.args(LINK_OPTION);
@@ -162,14 +207,16 @@ impl Program {
         if status.success() { Ok(built.stdout) } else { Err(built.stderr) }
     }
 
-    fn build_and_run(&self, build: &mut Command) -> Run {
+    /// `launcher` takes the program as its argument.
+    fn build_and_run(&self, build: &mut Command, launcher: &mut Command) -> Run {
         let folder = self.write();
         if let Err(log) = self.build(build, folder.path()) {
             return Run::build_failed(log);
         }
-        let mut program = Command::new(folder.path().join(EXECUTABLE));
-        program.env("SIM_TRACE", "1").env("OMP_NUM_THREADS", "4");
-        Run::new(finish(program.envs(self.env.clone()).current_dir(&folder), self.timeout))
+        launcher.arg(folder.path().join(EXECUTABLE)).env("OMP_NUM_THREADS", "4");
+        let finished = finish(launcher.envs(self.env.clone()).current_dir(&folder), self.timeout);
+        // Only a program that starts the emulator has a log.
+        Run::new(finished, Launch::parse_log(&fs::read_to_string(folder.path().join(LOG)).unwrap_or_default()))
     }
 }
 

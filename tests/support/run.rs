@@ -4,6 +4,7 @@ use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 
 use super::process::Finished;
+use super::{Launch, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -11,43 +12,6 @@ pub enum Status {
     Exited(i32),
     Signalled(i32),
     TimedOut,
-}
-
-/// How the device runtime runs a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// One thread a team runs the kernel and wakes the others for each parallel region.
-    Generic,
-    Spmd,
-    /// Written as generic, and turned into SPMD by OpenMPOpt.
-    GenericSpmd,
-    NoLoop,
-}
-
-/// One kernel launch on the simulator.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Launch {
-    pub kernel: String,
-    pub mode: Mode,
-    pub teams: u64,
-    pub threads: u64,
-}
-
-impl Launch {
-    /// Reads a `SIM_TRACE` line: `sim: KERNEL mode=2 teams=7 threads=256`.
-    fn parse(line: &str) -> Option<Self> {
-        let mut words = line.strip_prefix("sim: ")?.split(' ');
-        let kernel = words.next()?.to_owned();
-        let mut number = |key: &str| words.next()?.strip_prefix(key)?.parse::<u64>().ok();
-        let mode = match number("mode=")? {
-            1 => Mode::Generic,
-            2 => Mode::Spmd,
-            3 => Mode::GenericSpmd,
-            6 => Mode::NoLoop,
-            other => panic!("unknown kernel mode {other}"),
-        };
-        Some(Self { kernel, mode, teams: number("teams=")?, threads: number("threads=")? })
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -65,19 +29,17 @@ impl Run {
         Self { status: Status::BuildFailed, stdout: String::new(), stderr: log, launches: Vec::new() }
     }
 
-    pub(super) fn new(finished: Finished) -> Self {
+    pub(super) fn new(finished: Finished, launches: Vec<Launch>) -> Self {
         let status = finished.status.map_or(Status::TimedOut, |status| match status.code() {
             Some(code) => Status::Exited(code),
             None => Status::Signalled(status.signal().unwrap_or_default()),
         });
-        let mut run = Self { status, stdout: finished.stdout, stderr: String::new(), launches: Vec::new() };
-        for line in finished.stderr.split_inclusive('\n') {
-            match Launch::parse(line.trim_end()) {
-                Some(launch) => run.launches.push(launch),
-                None => run.stderr.push_str(line),
-            }
-        }
-        run
+        Self { status, stdout: finished.stdout, stderr: finished.stderr, launches }
+    }
+
+    /// Whether the emulator ended the program, as a GPU would, for a reason that mentions `why`.
+    pub fn faulted(&self, why: &str) -> bool {
+        self.status == Status::Exited(70) && self.stderr.contains("emulator: ") && self.stderr.contains(why)
     }
 
     pub fn succeeded(&self) -> bool {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs an OpenMP offload toolchain on Debian 12: flang 22, the GPU device
 # runtime (Debian ships only its source) and the ROCm math libraries.
-#   setup.sh         for gfx90a/gfx942 links and the simulator; needs only apt
+#   setup.sh         for gfx90a/gfx942 links and the emulator; needs only apt
 #   setup.sh --cuda  also for an NVIDIA H100; takes ptxas and nvlink from micromamba
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
@@ -52,14 +52,17 @@ END
 }
 
 # Debian's ROCm 5.2 libraries predate gfx942 and code object 6, so their control libraries are made here.
+# Their math library also needs __oclc_daz_opt, which flang 22 no longer links, so it gets that constant itself.
 # All go where flang looks by default, so that it needs no --rocm-path.
 install_math_libraries() {
   local target=$llvm/lib/clang/22/lib/amdgcn/bitcode
-  [[ -f $target/ocml.bc ]] && return
+  [[ -f $target/ocml.bc && $(llvm-nm --undefined-only "$target/ocml.bc") != *__oclc_daz_opt* ]] && return
   mkdir "$work/rocm"
   dpkg -L rocm-device-libs | grep '\.bc$' | xargs cp -t "$work/rocm"
   control_library oclc_isa_version_942.bc __oclc_ISA_version 9402
   control_library oclc_abi_version_600.bc __oclc_ABI_version 600
+  llvm-link --suppress-warnings /dev/null --override="$work/rocm/"{ocml,oclc_daz_opt_off}.bc -o "$work/ocml.bc"
+  mv "$work/ocml.bc" "$work/rocm"
   as_root install -D -m 644 -t "$target" "$work"/rocm/*.bc
 }
 

@@ -57,8 +57,8 @@ fn lower<'a>(cx: &Context, node: Node<'a>, statement: &'a Stmt, in_action: bool,
             .enclosing_regions()
             .all(|region| matches!(region.directive.leaves[..], [Leaf::Target | Leaf::TargetData]));
     let is_curable = survey.need >= Need::MaybeRuntime || (survey.need == Need::Heap && !runs_once);
-    require!(is_curable || !code.needs_dynamic_stack, "it needs a temporary of run-time size");
-    let stack = if code.needs_dynamic_stack { ", with a temporary of run-time size on the stack" } else { "" };
+    require!(is_curable || !code.has_run_time_size, "it needs a temporary of run-time size");
+    let stack = if code.has_run_time_size { ", with a temporary of run-time size" } else { "" };
     place(&code, rest, in_action, format!("lowered {}{stack}", survey.culprit))
 }
 

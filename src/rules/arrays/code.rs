@@ -6,16 +6,14 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::section::Section;
+use crate::Compiler;
 use crate::rules::Context;
 use crate::sema::{Bound, Dependence, Node, Place, Proof, Spelling, Type, require};
 use crate::source::words::word_spans;
 use crate::syntax::{Category, Expr};
 
-/// Half of the 16 KiB that the runtime gives to a thread's stack, in double precision.
-pub const MAX_TEMPORARY_ELEMENTS: i64 = 1024;
-
 /// The intrinsics that new code may call.
-const INTRINSICS: [&str; 17] = [
+const INTRINSICS: [&str; 18] = [
     "abs",
     "allocated",
     "conjg",
@@ -28,6 +26,7 @@ const INTRINSICS: [&str; 17] = [
     "lbound",
     "loc",
     "max",
+    "min",
     "modulo",
     "sign",
     "size",
@@ -39,6 +38,7 @@ const INTRINSICS: [&str; 17] = [
 pub struct Code<'a> {
     pub at: Node<'a>,
     pub spelling: Spelling,
+    pub compiler: Compiler,
     /// The statements in which the new names must hide nothing.
     ids: Range<usize>,
     prefix: String,
@@ -57,7 +57,7 @@ pub struct Code<'a> {
     pub subscripts_may_change: bool,
     /// Extents of run-time size, each with a constant that it cannot exceed.
     pub limits: Vec<(Bound, Bound)>,
-    pub needs_dynamic_stack: bool,
+    pub has_run_time_size: bool,
 }
 
 #[derive(Clone)]
@@ -105,6 +105,7 @@ impl<'a> Code<'a> {
         Self {
             at,
             spelling: cx.spelling(),
+            compiler: cx.settings.compiler,
             prefix: cx.prefix(ids.clone()),
             ids,
             names: 0,
@@ -116,7 +117,7 @@ impl<'a> Code<'a> {
             reads: Vec::new(),
             subscripts_may_change: false,
             limits: Vec::new(),
-            needs_dynamic_stack: false,
+            has_run_time_size: false,
         }
     }
 
@@ -153,23 +154,6 @@ impl<'a> Code<'a> {
 
     pub fn keep_integer(&mut self, value: &str) -> Proof<Bound> {
         Ok(Bound::term(self.keep("n", &Type::with_kind(Category::Integer, 8), value)?, None))
-    }
-
-    /// Declares an array with lower bounds of 1. One of run-time size lives until the current scope ends.
-    pub fn array(&mut self, type_text: String, shape: &[Bound]) -> Proof<String> {
-        let name = self.name("t");
-        let declarator = format!("{name}({})", shape.iter().join(", "));
-        match constant_size(shape) {
-            Some(size) => {
-                require!(size <= MAX_TEMPORARY_ELEMENTS, "a temporary of {size} elements would not fit on the stack");
-                self.declare(type_text, declarator);
-            }
-            None => {
-                self.needs_dynamic_stack = true;
-                self.open(format!("block\n{type_text} :: {declarator}"), "end block");
-            }
-        }
-        Ok(name)
     }
 
     /// Begins a construct that lasts until the current scope ends.

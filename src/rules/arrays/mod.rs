@@ -21,5 +21,6 @@ mod reduce;
 pub mod runtime_call;
 mod scalar;
 mod section;
+mod storage;
 mod transform;
 mod view;

@@ -165,7 +165,7 @@ impl<'a> Code<'a> {
         }
         let limit = self.limits.iter().find(|(extent, _)| matches!(shape, [only] if only.form == extent.form)).cloned();
         let reserved = limit.as_ref().map_or(shape, |(_, most)| std::slice::from_ref(most));
-        let name = self.array(own.declaration(self.at)?, reserved)?;
+        let name = self.array(own, reserved, false)?;
         let whole = limit.map_or(name.clone(), |(extent, _)| format!("{name}(:{extent})"));
         Ok((whole, Operand::named(name, shape.to_vec())))
     }

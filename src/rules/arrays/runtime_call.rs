@@ -2,6 +2,7 @@
 
 use super::need::Need;
 use super::reach::is_constant;
+use super::storage::is_last_resort;
 use crate::omp::Leaf;
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Call, Node, Proof, reason};
@@ -47,7 +48,7 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
             Stmt::Io(_) => {
                 report(cx, node, Need::Runtime, "an I/O statement", "store the values, and print them on the host")
             }
-            Stmt::Allocation(_) if node.mentions("allocate") => {
+            Stmt::Allocation(_) if node.mentions("allocate") && !is_last_resort(node) => {
                 report(cx, node, Need::Heap, "`allocate`", "use an array of fixed size, or allocate on the host");
             }
             _ => {}

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::code::{Code, Loop, MAX_TEMPORARY_ELEMENTS, Read};
+use super::code::{Code, Loop, Read};
 use super::operand::Operand;
+use super::storage::MAX_TEMPORARY_ELEMENTS;
 use crate::sema::{Bound, Entity, Place, Proof, reason, require};
 use crate::syntax::{Expr, ExprKind};
 

@@ -5,14 +5,15 @@ use std::rc::Rc;
 use indoc::formatdoc;
 use itertools::Itertools;
 
-use super::code::{Code, MAX_TEMPORARY_ELEMENTS, constant_size};
+use super::code::{Code, constant_size};
 use super::operand::Operand;
 use super::section::Section;
+use super::storage::MAX_TEMPORARY_ELEMENTS;
 use crate::sema::{Bound, Node, Place, Proof, Spelling, Type, require};
 use crate::syntax::{Category, Expr, Stmt};
 
 /// Whether a statement may call only pure procedures, which `c_f_pointer` is not.
-fn must_be_pure(at: Node) -> bool {
+pub fn must_be_pure(at: Node) -> bool {
     at.ancestors().any(|outer| {
         outer.has_prefix("pure") || outer.has_prefix("elemental") || matches!(outer.syntax(), Stmt::DoConcurrent(_))
     })
@@ -85,7 +86,7 @@ impl<'a> Code<'a> {
         Ok((pointer, view, is_copy))
     }
 
-    /// Room for the copy. Unless it is small, it takes stack only when it is used.
+    /// Room for the copy. Unless it is small, it takes memory only when it is used.
     fn storage(&mut self, expr: &Expr, own: &Type<'a>, shape: &[Bound], is_used: &str) -> Proof<String> {
         let mut shape = shape.to_vec();
         if constant_size(&shape).is_none_or(|size| size > MAX_TEMPORARY_ELEMENTS) {
@@ -94,12 +95,12 @@ impl<'a> Code<'a> {
             shape[0] = rows;
         }
         let Some(definition) = own.definition else {
-            return self.array(own.declaration(self.at)? + ", target", &shape);
+            return self.array(own, &shape, true);
         };
         definition.require_plain_values()?;
         self.at.require_intrinsic_assignment()?;
         // An array of the type itself would have its default values set by the runtime.
         shape.push(Bound::term(format!("(storage_size({expr}) + 63)/64"), None));
-        self.array("integer(8), target".into(), &shape)
+        self.array(&Type::with_kind(Category::Integer, 8), &shape, true)
     }
 }

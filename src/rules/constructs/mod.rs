@@ -3,4 +3,3 @@
 pub mod constant_index;
 mod host_block;
 pub mod stop;
-pub mod update_component;

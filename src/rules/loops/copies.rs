@@ -131,6 +131,25 @@ impl<'c, 'a> Copies<'c, 'a> {
         Ok(())
     }
 
+    /// Declares a team's share of a scalar reduction, and merges it into the original at the end. Its name is its
+    /// own, since flang takes a name in a nested `reduction` clause for the one that an outer clause lists.
+    pub fn subtotal(&mut self, name: &Fragment, operator: &Operator) -> Proof<String> {
+        let (variable, declaration) = local_copy(self.cx, self.at, name)?;
+        let subtotal = format!("{}team{}_{:.40}", self.prefix, self.outer.len() + 1, name.spelled());
+        self.before += &format!("{subtotal} = {}\n", operator.identity(self.at, &variable, name.spelled())?);
+        self.after += &operator.atomic_update(name.spelled(), &subtotal);
+        self.outer.push((subtotal.clone(), declaration));
+        Ok(subtotal)
+    }
+
+    /// The copy stands in for a variable of another name, which is the worker's own.
+    pub fn rename(&mut self, name: &Fragment, own: &str) -> Proof<()> {
+        self.private(name)?;
+        self.start += &format!("{name} = {own}\n");
+        self.finish += &format!("{own} = {name}\n");
+        Ok(())
+    }
+
     /// For copies directly under `teams`, where OpenMP allows `atomic` only inside a `parallel`.
     pub fn merge_on_one_thread(&mut self) {
         if !self.after.is_empty() {

@@ -127,9 +127,15 @@ impl<'s, 'a> Sharing<'s, 'a> {
                 .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists("reduction", name.lower()));
             let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
             let crosses_teams = teams.is_some() || is_separate_loop;
+            // flang would take the name in a nested `reduction` for the one that `teams` is about to share.
+            let is_confused = teams.is_some_and(|teams| teams.has_clause("default"))
+                && region.nested().any(|inner| inner.directive.lists("reduction", name.lower()));
+            let mut reduced = name.to_string();
             let owners: &[Leaf] =
-                if is_scalar && has_both && crosses_teams && self.team_copies.can_reduce(&name, clause) {
-                    self.team_copies.reduce(&name, &Operator::of(clause)?)?;
+                if is_scalar && has_both && crosses_teams && !is_confused && self.team_copies.can_reduce(&name, clause)
+                {
+                    reduced = self.team_copies.subtotal(&name, &Operator::of(clause)?)?;
+                    self.copies.rename(&name, &reduced)?;
                     teams.into_iter().for_each(|teams| self.share_among_teams(teams, &name, fix));
                     &[Leaf::Parallel]
                 } else if is_scalar
@@ -143,7 +149,7 @@ impl<'s, 'a> Sharing<'s, 'a> {
                     self.has_atomics = true;
                     &[]
                 };
-            self.directives.add(owners, format!("reduction({operator}: {name})"));
+            self.directives.add(owners, format!("reduction({operator}: {reduced})"));
         }
         Ok(())
     }

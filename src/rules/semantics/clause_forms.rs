@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::edit::Fix;
 use crate::omp::{Clause, Leaf};
-use crate::rules::clauses::{listed, remove_clause};
+use crate::rules::clauses::{listed, remove_clause, wait_for};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Proof, Region, require};
 use crate::syntax::{Category, Construct};
@@ -96,8 +96,8 @@ fn has_only_predefined_allocators(clause: &Clause) -> bool {
 
 /// flang has no `depend` on a directive that moves data. An empty task waits instead, and the move is then immediate.
 fn wait_for_dependences(cx: &Context, region: Region) -> Proof<()> {
-    let dependences = region.directive.clauses_named("depend").map(|clause| &clause.text).join(" ");
-    if dependences.is_empty() {
+    let waiting = wait_for(region);
+    if waiting.is_empty() {
         return Ok(());
     }
     region.require_bound()?;
@@ -105,6 +105,6 @@ fn wait_for_dependences(cx: &Context, region: Region) -> Proof<()> {
     for clause in region.directive.clauses.iter().filter(|clause| clause.is("depend") || clause.is("nowait")) {
         remove_clause(&mut fix, region.node, clause);
     }
-    fix.before(region.node, format!("!$omp task if(.false.) {dependences}\ncontinue\n!$omp end task"));
+    fix.before(region.node, waiting);
     cx.propose(region.node, fix)
 }

@@ -25,6 +25,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if !shares_among_threads || region.target().is_none() || variant.is_some_and(|variant| variant < Variant::Grid) {
         return Ok(());
     }
+    require!(!cx.settings.compiler.is_unoptimised, "the build does not optimise");
     let nest = Nest::of(region)?;
     if variant.is_none() && !pays(&nest) {
         return Ok(());

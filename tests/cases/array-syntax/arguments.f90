@@ -1,4 +1,4 @@
-! test: build run needed gfortran
+! test: build run heap needed gfortran
 module callees
   implicit none
   type field

@@ -1,4 +1,4 @@
-! test: source build run needed
+! test: source build run heap needed
 module shifts
   implicit none
   integer :: common_values(4)

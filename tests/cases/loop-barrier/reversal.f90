@@ -1,6 +1,18 @@
 ! test: source build run needed gfortran
 module passes
 contains
+  ! Gives its argument, but later in some wavefronts than in others.
+  pure integer function late(i)
+    !$omp declare target
+    integer, intent(in) :: i
+    integer :: k, x
+    x = 1
+    do k = 1, 20*mod(i - 1, 256)
+      x = mod(3*x + k, 1009)
+    end do
+    late = merge(i, 0, x >= 0)
+  end function
+
   subroutine reverse(from, to, n)
     !$omp declare target
     integer :: n, i, from(n), to(n)
@@ -20,7 +32,7 @@ program reversal
   !$omp target parallel map(from: a, b, c)
   !$omp loop
   do i = 1, n
-    a(i) = i
+    a(i) = late(i)
   end do
   call reverse(a, b, n)
   !$omp do

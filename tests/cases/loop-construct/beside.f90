@@ -20,7 +20,7 @@ program beside
     r(i) = next(r(i))
   end do
   !$omp end target teams loop
-  !$omp target teams num_teams(3) map(tofrom: total)
+  !$omp target teams num_teams(1000) map(tofrom: total)
   do pass = 1, 2
     !$omp loop
     do i = 1, n

@@ -1,13 +1,11 @@
 //! Builds and runs Fortran source texts with the toolchain that `tests/toolchain/setup.sh` installs.
 //!
 //! ```ignore
-//! Program::new(source).link_option().simulate().assert_prints("PASS");
+//! Program::new(source).link_option().emulate().assert_prints("PASS");
 //! ```
 
-// Each test crate uses its own part of this module.
-#![allow(dead_code, unused_imports)]
-
 pub mod engine;
+mod launch;
 mod process;
 mod program;
 mod resources;
@@ -16,13 +14,14 @@ mod run;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use program::{Host, LINK_OPTION, Program};
+pub use launch::{Launch, Mode};
+pub use program::{Device, Host, LINK_OPTION, Program};
 pub use resources::Resources;
-pub use run::{Launch, Mode, Run, Status};
+pub use run::{Run, Status};
 
 /// The absolute form of a path in the repository.
 pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/").join(path)
 }
 
 /// The text of a file under `corpus/`, such as `defects/ordered.f90`.
