@@ -97,8 +97,9 @@ fn is_held(region: Region, item: &Expr) -> bool {
 }
 
 /// Maps no bytes at each record's address. That adds a reference if the record is there, and does nothing if not.
+/// A Cray pointer, unlike `iso_c_binding`, leaves the checksum in the module file as it is.
 fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof<()> {
-    const INTRINSICS: [&str; 3] = ["loc", "present", "transfer"];
+    const INTRINSICS: [&str; 2] = ["loc", "present"];
     let (at, p) = (region.node, cx.prefix(region.ids()));
     region.require_bound()?;
     let destination = Destination::of(region)?;
@@ -107,11 +108,10 @@ fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof
         require_repeatable(at, item)?;
         let hidden = INTRINSICS.iter().find(|name| mentions(item.text.lower(), name));
         require!(hidden.is_none(), "`{item}` hides an intrinsic");
-        let aim = |address: &str| format!("call {p}point(transfer({address}, {p}null), {p}start{number}, [1])\n");
         if variable.has(Attributes::OPTIONAL) {
-            aims += &format!("{}if (present({})) ", aim("0_8"), variable.name);
+            aims += &format!("{p}address{number} = 0\nif (present({})) ", variable.name);
         }
-        aims += &aim(&format!("loc({item})"));
+        aims += &format!("{p}address{number} = loc({item})\n");
     }
     if let Some(preparation) = into_one_arm(region)? {
         return cx.propose(at, preparation);
@@ -119,15 +119,16 @@ fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof
     let each = |text: &dyn Fn(usize) -> String| (1..=records.len()).map(text).join(", ");
     let opening = formatdoc! {"
         {waiting}block
-        use, intrinsic :: iso_c_binding, only: {p}null => c_null_ptr, {p}point => c_f_pointer
-        integer(1), pointer, contiguous :: {starts}
+        integer(1) :: {starts}
+        pointer {pointers}
         block
         intrinsic :: {intrinsics}
         {aims}end block
         associate ({pairs})
         !$omp target data map(alloc: {held}) {clauses}",
         waiting = wait_for(region),
-        starts = each(&|number| format!("{p}start{number}(:)")),
+        starts = each(&|number| format!("{p}start{number}(1)")),
+        pointers = each(&|number| format!("({p}address{number}, {p}start{number})")),
         intrinsics = INTRINSICS.join(", "),
         pairs = each(&|number| format!("{p}held{number} => {p}start{number}(1:0)")),
         held = each(&|number| format!("{p}held{number}")),

@@ -1,4 +1,4 @@
-! test: build run needed gfortran
+! test: build run needed
 ! What one kernel leaves in an array of records must be there for the next, however the array is passed.
 module points
   implicit none
@@ -53,6 +53,13 @@ program main
   call double(all, 4, point(0, 5))
   !$omp target exit data map(from: all)
   absent = point(1, 3)
+  !$omp parallel num_threads(2) default(firstprivate) shared(absent)
+  !$omp single
+  !$omp target
+  absent(1)%id = 2
+  !$omp end target
+  !$omp end single
+  !$omp end parallel
   call double(absent, 2)
   if (all(1)%level == 7 .and. all(4)%level == 2 .and. absent(2)%level == 6) print '(a)', 'PASS'
 contains
