@@ -38,7 +38,7 @@ fn cargo_installs_from_git() {
 #[test]
 fn cargo_installs_the_packaged_crate() {
     let sandbox = installs(
-        "cargo package --locked --allow-dirty --no-verify --manifest-path \"$REPOSITORY/Cargo.toml\"
+        "cargo package --package offlift --locked --allow-dirty --no-verify --manifest-path \"$REPOSITORY/Cargo.toml\"
         mkdir crate; tar -C crate --strip-components 1 -xmf \"$CARGO_TARGET_DIR/package/offlift-$CARGO_PKG_VERSION.crate\"
         cargo install --locked --path crate --root installed",
     );

@@ -71,3 +71,11 @@ fn a_procedure_still_stops_on_the_host() {
     assert_eq!(program.emulate().status, Status::Exited(7));
     assert_eq!(program.run_on_host(Host::GfortranOpenMp).status, Status::Exited(7));
 }
+
+#[test]
+fn a_stop_in_do_concurrent_links() {
+    for profile in PROFILES {
+        let run = rewrite(include_str!("cases/device-stop/do_concurrent.f90"), profile).program().emulate();
+        assert!(run.prints("PASS"), "{run}");
+    }
+}

@@ -118,7 +118,7 @@ fn the_builds_run_on_another_machine_and_wrong_ones_never_win() {
         assert!(cluster.read("offlift-tune.toml").starts_with(kept));
     }
 
-    let other_rank = "env -u LIBOMPTARGET_PROFILE -u LIBOMPTARGET_INFO \"$1\"";
+    let other_rank = "env -u LIBOMPTARGET_PROFILE -u LIBOMPTARGET_INFO \"$REPOSITORY\"/tests/emulator/run \"$1\"";
     assert_eq!(tune(other_rank, "").code, Some(0));
     let changing = "cat result; echo \"process $$\"";
     assert_eq!(tune(changing, "--ignore-output 'process \\d+'").code, Some(0));
@@ -126,7 +126,7 @@ fn the_builds_run_on_another_machine_and_wrong_ones_never_win() {
     for (command, reason) in [
         (changing, "--ignore-output"),
         ("true", "printed nothing to check"),
-        ("\"$1\"", "6 launches and the profile 3"),
+        ("\"$REPOSITORY\"/tests/emulator/run \"$1\"", "6 launches and the profile 3"),
         ("rm \"$LIBOMPTARGET_PROFILE\"", "no usable profile"),
     ] {
         let ran = tune(command, "");

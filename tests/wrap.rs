@@ -146,7 +146,7 @@ fn diagnostics_and_status_are_the_compilers() {
         ("lost.F90", "#include \"lost.h\"\n"),
     ]);
     for source in ["k.f90", "lost.F90", "missing.f90"] {
-        let stock = sandbox.exits(1, "$FLANG -c {source}");
+        let stock = sandbox.exits(1, &format!("$FLANG -c {source}"));
         assert_eq!(sandbox.run(&format!("offlift wrap --keep kept $FLANG -c {source}")), stock);
     }
     assert_ne!(sandbox.read("kept/k.f90"), broken);

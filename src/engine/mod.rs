@@ -13,8 +13,8 @@ use crate::syntax::Cache;
 use crate::{Finding, Index, Input, Origin, Outcome, Refusal, Settings, source};
 use round::Round;
 
-/// Far more than any chain of rules needs.
-const MAX_ROUNDS: usize = 100;
+/// A chain of rules needs few, but each level of nested constructs or calls may take two.
+const MAX_ROUNDS: usize = 100 + 2 * source::MAX_DEPTH;
 
 /// Whether the bytes can hold offload code. If not, [`rewrite`] returns them as they are.
 pub fn may_offload(bytes: &[u8]) -> bool {

@@ -34,6 +34,7 @@ impl Round {
                 let remark = match verdict {
                     Verdict::Remark(status, message) => is_settled.then_some((status, message)),
                     Verdict::EarlyWarning(message) => Some((Status::Warning, message)),
+                    Verdict::Rejection(message) => Some((Status::Error, message)),
                     Verdict::Fix(fix) => {
                         reopened.extend(fix.claims().filter(|_| !rule.is_for_speed()));
                         round.accept(fix).map(|message| (Status::Applied, message))
@@ -75,6 +76,7 @@ fn examine<'a>(context: &Context<'a>, site: &Site<'a>) -> Vec<Proposal<'a>> {
                 has_cure |= !rule.is_for_speed();
                 is_claimed |= fix.claims().any(|ids| ids.start <= site.ids.start && site.ids.end <= ids.end);
             }
+            is_claimed |= matches!(proposal.verdict, Verdict::Rejection(_));
             proposals.push(proposal);
         }
     }

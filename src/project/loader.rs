@@ -65,12 +65,10 @@ impl FileLoader {
         nearby.find(|found| !found.is_empty()).unwrap_or_else(|| self.in_run(module))
     }
 
-    fn is_stale(&self, module: &str, file: &Path) -> bool {
-        if self.places.in_build {
-            return !self.in_run(module).is_empty();
-        }
-        let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-        self.definitions(module).iter().any(|source| modified(source) > modified(file))
+    /// Whether a module may be compiled again before its `.mod` file is read. The file's age does not tell,
+    /// since a change to anything that the module uses or includes changes it too.
+    fn may_be_recompiled(&self, module: &str) -> bool {
+        !(if self.places.in_build { self.in_run(module) } else { self.definitions(module) }).is_empty()
     }
 }
 
@@ -83,7 +81,7 @@ impl Loader for FileLoader {
 
     fn module_file(&self, name: &str) -> Option<Input> {
         let mut paths = self.folders(Path::new(".")).map(|folder| folder.join(format!("{name}.mod")));
-        let path = paths.find(|path| path.is_file()).filter(|path| !self.is_stale(name, path))?;
+        let path = paths.find(|path| path.is_file()).filter(|_| !self.may_be_recompiled(name))?;
         self.load(&path).filter(|file| file.bytes.starts_with(MOD_HEADER))
     }
 
@@ -95,8 +93,6 @@ impl Loader for FileLoader {
 
 #[cfg(test)]
 mod tests {
-    use std::time::SystemTime;
-
     use tempfile::TempDir;
 
     use super::*;
@@ -151,10 +147,8 @@ mod tests {
     #[test]
     fn a_mod_file_counts_unless_it_may_be_stale() {
         let root = tree(&["src/app/m.f90", "new/m.f90", "include/m.mod"]);
-        assert!(loader(&root, &[], false).module_file("m").is_some());
-        fs::File::open(root.path().join("include/m.mod")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert!(loader(&tree(&["include/m.mod"]), &[], false).module_file("m").is_some());
         assert!(loader(&root, &[], false).module_file("m").is_none());
-        // flang does not touch a .mod file that stays the same, so in a build its age says nothing.
         assert!(loader(&root, &[], true).module_file("m").is_some());
         let recompiled = loader(&root, &["new/m.f90"], true);
         assert!(recompiled.module_file("m").is_none());

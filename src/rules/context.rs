@@ -24,6 +24,8 @@ pub enum Verdict {
     Fix(Fix),
     Remark(Status, String),
     EarlyWarning(String),
+    /// A mistake in the user's code, which no rule may hide.
+    Rejection(String),
 }
 
 pub struct Context<'a> {
@@ -141,6 +143,11 @@ impl<'a> Context<'a> {
         if !self.is_follow_up {
             self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason.0)));
         }
+    }
+
+    /// Reports an error in the user's code, and keeps the later rules away from the site.
+    pub fn reject(&self, node: Node, reason: Reason) {
+        self.verdicts.borrow_mut().push((node.id, Verdict::Rejection(reason.0)));
     }
 
     pub fn is_build(&self) -> bool {

@@ -10,7 +10,7 @@ use super::intrinsics::intrinsic;
 use super::{Attributes, Callee, Entity, Lookup, Node, Role};
 use crate::source::Class;
 use crate::source::words::{names, top_level, word_spans};
-use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head};
+use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt};
 
 /// One call of the user's code.
 #[derive(Clone)]
@@ -119,13 +119,17 @@ impl<'a> Node<'a> {
         (std::ptr::from_ref(self.file).addr(), self.id)
     }
 
-    /// The calls in this statement, apart from those of intrinsic and library procedures.
+    /// The calls by name in this statement, apart from those of intrinsic and library procedures.
     pub fn edges(self) -> Vec<Edge<'a>> {
         let calls_nothing = &self.file.calls_nothing[self.id];
         if self.class != Class::Code || calls_nothing.load(Relaxed) || !self.may_call() {
             return Vec::new();
         }
-        let calls = self.effects().calls.into_iter().filter(|call| call.callee.is_procedure());
+        let calls = self
+            .effects()
+            .calls
+            .into_iter()
+            .filter(|call| matches!(call.callee, Callee::Procedures(_) | Callee::Unknown));
         let edges = calls.map(|call| {
             let (name, arguments, reference) = (call.name, call.arguments, call.reference);
             let mut edge = Edge { statement: self, name, arguments, reference, targets: Vec::new(), passed: None };
@@ -190,6 +194,15 @@ impl<'a> Node<'a> {
         self.has_prefix("pure") || (self.has_prefix("elemental") && !self.has_prefix("impure"))
     }
 
+    /// Whether this statement may call only pure procedures.
+    pub fn must_be_pure(self) -> bool {
+        self.ancestors().any(|outer| outer.is_pure() || outer.is_do_concurrent())
+    }
+
+    pub fn is_do_concurrent(self) -> bool {
+        self.opens(Construct::Do) && matches!(self.syntax(), Stmt::DoConcurrent(_))
+    }
+
     /// A scope's name after those of its hosts. It is the same in a source and in its `.mod` file.
     pub fn qualified_name(self) -> String {
         let scopes = std::iter::successors(Some(self), |scope| scope.host());
@@ -208,7 +221,7 @@ impl<'a> Node<'a> {
     }
 
     /// The body that an interface stands for, seen from this statement.
-    fn definition(self, interface: Self) -> Option<Self> {
+    pub(super) fn definition(self, interface: Self) -> Option<Self> {
         if interface.has_body() {
             return Some(interface);
         }
@@ -222,28 +235,41 @@ impl<'a> Node<'a> {
     }
 
     /// The specific procedure that a lower-case name means inside this scope.
-    fn procedure_named(self, name: &str) -> Option<Self> {
-        let Lookup::Found(entity) = self.lookup_in_scope(name) else { return None };
-        match entity.symbol.role {
-            Role::Procedure(at) => Some(entity.scope.at(at)),
-            Role::Generic(_) => entity.scope.children().find(|child| {
-                child.opens(Construct::Procedure) && child.unit_name().is_some_and(|own| own.lower() == name)
-            }),
-            _ => None,
+    pub(super) fn procedure_named(self, name: &str) -> Option<Self> {
+        let contained_in = |scope: Self| {
+            let mut procedures = scope.children().filter(|child| child.opens(Construct::Procedure));
+            procedures.find(|child| child.unit_name().is_some_and(|own| own.lower() == name))
+        };
+        match self.lookup_in_scope(name) {
+            Lookup::Found(Entity { scope, symbol, .. }) => match symbol.role {
+                Role::Procedure(at) => Some(scope.at(at)),
+                Role::Generic(_) => contained_in(scope),
+                _ => None,
+            },
+            _ => contained_in(self),
         }
     }
 }
 
-/// Resolves a type-bound call, unless an extension of the object's type could override it.
-fn bound<'a>(edge: &Edge<'a>, object: &'a Expr, binding: &Fragment) -> Option<Edge<'a>> {
-    let holder = edge.statement.designator(object).ok()?.last().entity.clone();
-    let (definition, is_exact) = (holder.derived_type().ok()??, holder.category() == Ok(Category::Derived));
-    let statement_of = |name: &str| match definition.component(name).ok()? {
-        Entity { scope, symbol, .. } if let Role::Binding(at) = symbol.role => Some(scope.at(at)),
-        _ => None,
-    };
-    let specific = |name: &str| {
-        let statement = statement_of(name)?;
+/// A specific type-bound procedure.
+pub(super) struct Binding<'a> {
+    pub procedure: Node<'a>,
+    /// The position of the dummy that takes the object.
+    passed: Option<usize>,
+    is_overridable: bool,
+}
+
+/// For the definition of a derived type.
+impl<'a> Node<'a> {
+    fn binding_statement(self, name: &str) -> Option<Self> {
+        match self.component(name).ok()? {
+            Entity { scope, symbol, .. } if let Role::Binding(at) = symbol.role => Some(scope.at(at)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn binding(self, name: &str) -> Option<Binding<'a>> {
+        let statement = self.binding_statement(name)?;
         let text = statement.text();
         let (attributes, list) = match top_level(text.lower()).filter(|&(_, byte)| byte == b':').last() {
             Some((colon, _)) => (&text.lower()[..colon], text.after(colon + 1)),
@@ -254,10 +280,24 @@ fn bound<'a>(edge: &Edge<'a>, object: &'a Expr, binding: &Fragment) -> Option<Ed
         let procedure = statement.scope().procedure_named(names(item.lower()).last()?)?;
         let named = names(attributes).skip_while(|&word| word != "pass").nth(1);
         let position = procedure.dummies().iter().position(|dummy| Some(dummy.lower()) == named).unwrap_or(0);
-        let passed = (!has("nopass")).then_some((position, object));
-        (is_exact || has("non_overridable")).then(|| Edge { targets: vec![procedure], passed, ..edge.clone() })
+        Some(Binding {
+            procedure,
+            passed: (!has("nopass")).then_some(position),
+            is_overridable: !has("non_overridable"),
+        })
+    }
+}
+
+/// Resolves a type-bound call, unless an extension of the object's type could override it.
+fn bound<'a>(edge: &Edge<'a>, object: &'a Expr, binding: &Fragment) -> Option<Edge<'a>> {
+    let holder = edge.statement.designator(object).ok()?.last().entity.clone();
+    let (definition, is_exact) = (holder.derived_type().ok()??, holder.category() == Ok(Category::Derived));
+    let specific = |name: &str| {
+        let Binding { procedure, passed, .. } =
+            definition.binding(name).filter(|own| is_exact || !own.is_overridable)?;
+        Some(Edge { targets: vec![procedure], passed: passed.map(|position| (position, object)), ..edge.clone() })
     };
-    let statement = statement_of(binding.lower())?;
+    let statement = definition.binding_statement(binding.lower())?;
     if statement.first_word() != "generic" {
         return specific(binding.lower());
     }

@@ -22,11 +22,8 @@ impl<'a> Node<'a> {
     }
 
     fn find_device_procedures(self) -> Vec<usize> {
-        let has_body = |node: &Self| {
-            node.opens(Construct::Procedure) && !node.parent().is_some_and(|parent| parent.opens(Construct::Interface))
-        };
         let defined: Vec<_> =
-            self.inside().filter(has_body).filter_map(|node| Some((node.unit_name()?, node))).collect();
+            self.inside().filter(|node| node.has_body()).filter_map(|node| Some((node.unit_name()?, node))).collect();
         let generics: Vec<_> =
             self.inside().filter(|node| node.opens(Construct::Interface)).filter_map(Node::unit_name).collect();
         let callable: rustc_hash::FxHashSet<_> =
@@ -39,7 +36,7 @@ impl<'a> Node<'a> {
                 statement.head() != Head::Other && names(statement.text().lower()).any(|word| callable.contains(word));
             let calls = if may_call { statement.effects().calls } else { Vec::new() };
             calls.into_iter().flat_map(|call| match call.callee {
-                Callee::Procedures(found) if found.iter().all(has_body) => found,
+                Callee::Procedures(found) if found.iter().all(|procedure| procedure.has_body()) => found,
                 Callee::Procedures(_) | Callee::Unknown => external(call.name.text.lower()).into_iter().collect(),
                 _ => Vec::new(),
             })
@@ -64,7 +61,7 @@ impl<'a> Node<'a> {
         }
         let mut found = BTreeSet::new();
         while let Some(procedure) = pending.pop() {
-            if std::ptr::eq(procedure.file, self.file) && has_body(&procedure) && found.insert(procedure.id) {
+            if std::ptr::eq(procedure.file, self.file) && procedure.has_body() && found.insert(procedure.id) {
                 pending.extend(procedure.own_statements().flat_map(called_by));
             }
         }

@@ -1,7 +1,10 @@
 //! The variables that a statement reads and writes, and the procedures that it calls.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::intrinsics::{Intrinsic, intrinsic};
 use super::{Attributes, Entity, Lookup, Node, Role};
+use crate::source::Class;
 use crate::syntax::{Concurrent, Construct, Expr, ExprKind, Fragment, Head, Header, Stmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +45,8 @@ pub enum Callee<'a> {
     Library(String),
     /// The headers of the procedures that it may be: several for a generic name.
     Procedures(Vec<Node<'a>>),
+    /// A defined operator or assignment, or a finaliser: the procedures that it may be, or none if unknown.
+    Operation(Vec<Node<'a>>),
     Constructor,
     /// External, type-bound, a statement function, or perhaps an array of a module that was not found.
     Unknown,
@@ -55,23 +60,26 @@ impl Callee<'_> {
     /// For a function: whether it matters how often it is called.
     pub fn may_have_side_effects(&self) -> bool {
         match self {
-            Self::Procedures(candidates) => !candidates.iter().all(|procedure| procedure.is_pure()),
+            Self::Procedures(candidates) | Self::Operation(candidates) => {
+                candidates.is_empty() || !candidates.iter().all(|procedure| procedure.is_pure())
+            }
             _ => matches!(self, Self::Unknown),
         }
     }
 
     /// Whether the user's code may run.
     pub fn is_procedure(&self) -> bool {
-        matches!(self, Self::Procedures(_) | Self::Unknown)
+        matches!(self, Self::Procedures(_) | Self::Operation(_) | Self::Unknown)
     }
 }
 
 #[derive(Clone)]
 pub struct Call<'a, 'e> {
     pub callee: Callee<'a>,
+    /// For an operation, which has no `arguments`, the whole of it or what it assigns to.
     pub name: &'e Expr,
     pub arguments: &'e [Expr],
-    /// The whole function reference; `None` for a CALL statement.
+    /// The whole function reference; `None` for a CALL statement or an operation.
     pub reference: Option<&'e Expr>,
 }
 
@@ -84,9 +92,15 @@ pub struct Effects<'a, 'e> {
 impl<'a> Node<'a> {
     /// For a construct, only those of its opening statement. An opaque statement shows none.
     pub fn effects(self) -> Effects<'a, 'a> {
-        let mut walker = Walker { at: self, effects: Effects::default(), bound: Vec::new() };
+        let mut walker = Walker::new(self, self.may_hold_operations());
         walker.statement(self.syntax());
+        let has_operations = walker.effects.calls.iter().any(|call| matches!(call.callee, Callee::Operation(_)));
+        self.file.has_no_operations[self.id].store(!has_operations, Relaxed);
         walker.effects
+    }
+
+    pub(super) fn may_hold_operations(self) -> bool {
+        self.class == Class::Code && !self.file.has_no_operations[self.id].load(Relaxed)
     }
 
     /// Whether this statement may read the variable of a lower-case name.
@@ -96,7 +110,7 @@ impl<'a> Node<'a> {
 
     /// Those of evaluating an expression in this statement.
     pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'a, 'e> {
-        let mut walker = Walker { at: self, effects: Effects::default(), bound: Vec::new() };
+        let mut walker = Walker::new(self, true);
         walker.expr(expr, Mode::Read);
         walker.effects
     }
@@ -114,6 +128,12 @@ impl<'a> Node<'a> {
             _ => dummies.get(position),
         };
         self.variable(name?).ok()
+    }
+
+    /// What `call name` calls. An intrinsic function is no subroutine, so its name then means an external one.
+    pub fn subroutine(self, name: &Expr) -> Callee<'a> {
+        let is_function = |callee: &Callee| matches!(callee, Callee::Intrinsic(kind) if *kind != Intrinsic::Subroutine);
+        self.callee(name, &[]).filter(|callee| !is_function(callee)).unwrap_or(Callee::Unknown)
     }
 
     /// What `name(...)` calls in this statement; `None` if it is an array element, a section or a substring.
@@ -139,7 +159,7 @@ impl<'a> Node<'a> {
                 _ if entity.has(Attributes::INTRINSIC) && entity.scope.qualified_name() == "iso_c_binding" => {
                     Callee::Library(entity.name.lower().to_owned())
                 }
-                _ if entity.has(Attributes::INTRINSIC) => or_intrinsic(),
+                _ if entity.has(Attributes::INTRINSIC) && entity.name.lower() == word => or_intrinsic(),
                 _ if entity.is_data() && entity.rank() != Ok(0) => return None,
                 _ => Callee::Unknown,
             },
@@ -148,7 +168,7 @@ impl<'a> Node<'a> {
 }
 
 /// The specific procedures of a generic name that can take so many arguments, if all are known.
-fn specifics<'a>(scope: Node<'a>, blocks: &[usize], arguments: &[Expr]) -> Option<Vec<Node<'a>>> {
+pub(super) fn specifics<'a>(scope: Node<'a>, blocks: &[usize], arguments: &[Expr]) -> Option<Vec<Node<'a>>> {
     let mut found = Vec::new();
     for item in blocks.iter().flat_map(|&block| scope.at(block).children()) {
         if item.opens(Construct::Procedure) {
@@ -156,13 +176,7 @@ fn specifics<'a>(scope: Node<'a>, blocks: &[usize], arguments: &[Expr]) -> Optio
         } else if item.head() == Head::Specification {
             for name in crate::source::words::names(item.text().lower()).skip_while(|&word| word != "procedure").skip(1)
             {
-                let own = scope.children().find(|child| {
-                    child.opens(Construct::Procedure) && child.unit_name().is_some_and(|own| own.lower() == name)
-                });
-                found.push(own.or_else(|| match scope.lookup_in_scope(name) {
-                    Lookup::Found(entity) if let Role::Procedure(at) = entity.symbol.role => Some(entity.scope.at(at)),
-                    _ => None,
-                })?);
+                found.push(scope.procedure_named(name)?);
             }
         }
     }
@@ -175,19 +189,41 @@ struct Walker<'a, 'e> {
     effects: Effects<'a, 'e>,
     /// Indices of implied DOs and FORALLs, which hide variables of the same name.
     bound: Vec<&'e str>,
+    seeks_operations: bool,
 }
 
 impl<'a, 'e> Walker<'a, 'e> {
+    fn new(at: Node<'a>, seeks_operations: bool) -> Self {
+        Self { at, effects: Effects::default(), bound: Vec::new(), seeks_operations }
+    }
+
+    /// Notes the call that an operator or an assignment stands for, if any, and gives its procedures.
+    fn operation(
+        &mut self,
+        name: &'e Expr,
+        find: impl FnOnce(Node<'a>) -> Option<Vec<Node<'a>>>,
+    ) -> Option<Vec<Node<'a>>> {
+        let specifics = self.seeks_operations.then(|| find(self.at))??;
+        self.effects.calls.push(Call {
+            callee: Callee::Operation(specifics.clone()),
+            name,
+            arguments: &[],
+            reference: None,
+        });
+        Some(specifics)
+    }
+
     fn statement(&mut self, statement: &'e Stmt) {
         match statement {
             Stmt::Assignment { target, value } => {
                 self.expr(value, Mode::Read);
-                self.expr(target, Mode::Write);
+                let specifics = self.operation(target, |at| at.assignment(target, value));
+                let mode = specifics.map_or(Mode::Write, |specifics| common_mode(self.at, &specifics, 0, target));
+                self.expr(target, mode);
             }
             Stmt::PointerAssignment { target, value } => self.all([value, target], Mode::Update),
             Stmt::Call { callee, arguments } => {
-                let resolved = self.at.callee(callee, &[]).unwrap_or(Callee::Unknown);
-                self.call(Call { callee: resolved, name: callee, arguments, reference: None });
+                self.call(Call { callee: self.at.subroutine(callee), name: callee, arguments, reference: None });
             }
             Stmt::If { condition: test, action } | Stmt::Where { mask: test, action } => {
                 self.expr(test, Mode::Read);
@@ -242,7 +278,14 @@ impl<'a, 'e> Walker<'a, 'e> {
                 self.all(items, mode);
                 self.bound.pop();
             }
-            ExprKind::Binary(left, _, right) => self.all([&**left, right], Mode::Read),
+            ExprKind::Unary(operator, operand) => {
+                self.operation(expr, |at| at.operation(operator.lower(), &[operand]));
+                self.expr(operand, Mode::Read);
+            }
+            ExprKind::Binary(left, operator, right) => {
+                self.operation(expr, |at| at.operation(operator.lower(), &[left, right]));
+                self.all([&**left, right], Mode::Read);
+            }
             _ => self.all(expr.children(), Mode::Read),
         }
     }
@@ -288,18 +331,18 @@ fn argument_mode(at: Node, call: &Call, position: usize, argument: &Expr) -> Mod
         Callee::Intrinsic(Intrinsic::Inquiry) if position == 0 && !matches!(argument.kind, ExprKind::Keyword(..)) => {
             Mode::Inquire
         }
-        Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Unknown => Mode::Update,
+        Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Operation(_) | Callee::Unknown => Mode::Update,
         Callee::Library(name) if call.reference.is_none() || name == "c_loc" => Mode::Update,
         Callee::Intrinsic(_) | Callee::Library(_) | Callee::Constructor => Mode::Read,
-        Callee::Procedures(candidates) => {
-            let modes = candidates.iter().map(|procedure| {
-                procedure
-                    .dummy_for(position, argument)
-                    .map_or(Mode::Update, |dummy| dummy_mode(at, argument.value(), &dummy))
-            });
-            modes.reduce(|one, other| if one == other { one } else { Mode::Update }).unwrap_or(Mode::Update)
-        }
+        Callee::Procedures(candidates) => common_mode(at, candidates, position, argument),
     }
+}
+
+fn common_mode(at: Node, candidates: &[Node], position: usize, argument: &Expr) -> Mode {
+    let modes = candidates.iter().map(|procedure| {
+        procedure.dummy_for(position, argument).map_or(Mode::Update, |dummy| dummy_mode(at, argument.value(), &dummy))
+    });
+    modes.reduce(|one, other| if one == other { one } else { Mode::Update }).unwrap_or(Mode::Update)
 }
 
 fn dummy_mode(at: Node, argument: &Expr, dummy: &Entity) -> Mode {

@@ -185,16 +185,25 @@ impl<'a> Node<'a> {
 
     pub fn type_lifecycle(self) -> Proof<Lifecycle> {
         let mut lifecycle = Lifecycle::default();
-        let mut types = vec![self];
-        let mut next = 0;
-        while let Some(&definition) = types.get(next) {
-            next += 1;
+        for definition in self.constituent_types()? {
             lifecycle.finaliser |= definition.children().any(|statement| statement.first_word() == "final");
-            let mut inner: Vec<_> = definition.parent_type()?.into_iter().collect();
             for component in definition.own_components()? {
                 lifecycle.default_values |= component.symbol.value.is_some();
                 lifecycle.pointers |= component.has(Attributes::POINTER);
                 lifecycle.allocatables |= component.has(Attributes::ALLOCATABLE);
+            }
+        }
+        Ok(lifecycle)
+    }
+
+    /// This type, and those that it extends or holds in its own storage, at any depth.
+    pub(super) fn constituent_types(self) -> Proof<Vec<Self>> {
+        let mut types = vec![self];
+        let mut next = 0;
+        while let Some(&definition) = types.get(next) {
+            next += 1;
+            let mut inner: Vec<_> = definition.parent_type()?.into_iter().collect();
+            for component in definition.own_components()? {
                 if !component.has(Attributes::POINTER | Attributes::ALLOCATABLE) {
                     inner.extend(component.derived_type()?);
                 }
@@ -202,7 +211,7 @@ impl<'a> Node<'a> {
             inner.retain(|definition| !types.contains(definition));
             types.extend(inner);
         }
-        Ok(lifecycle)
+        Ok(types)
     }
 
     pub fn type_named(self, name: &str) -> Proof<Self> {

@@ -18,6 +18,8 @@ pub struct File {
     pub(super) tables: Vec<OnceLock<Box<Table>>>,
     /// For each statement: it is known to call none of the user's code. Several rules ask.
     pub(super) calls_nothing: Vec<AtomicBool>,
+    /// For each statement: it is known to hold no defined operator or assignment.
+    pub(super) has_no_operations: Vec<AtomicBool>,
     pub(super) device_procedures: OnceLock<Vec<usize>>,
     /// Its place in the index; unset for the file that is being rewritten.
     pub(super) slot: OnceLock<usize>,
@@ -36,7 +38,8 @@ impl File {
         let outline = Outline::new(&source.statements, heads)?;
         let regions = bind_regions(&source, &outline, |at| &parsed[at].text);
         let tables = parsed.iter().map(|_| OnceLock::new()).collect();
-        let calls_nothing = parsed.iter().map(|_| AtomicBool::new(false)).collect();
+        let [calls_nothing, has_no_operations] =
+            [(); 2].map(|()| parsed.iter().map(|_| AtomicBool::new(false)).collect());
         Ok(Self {
             source,
             parsed,
@@ -44,6 +47,7 @@ impl File {
             regions,
             tables,
             calls_nothing,
+            has_no_operations,
             device_procedures: OnceLock::new(),
             slot: OnceLock::new(),
             input_lines: Vec::new(),

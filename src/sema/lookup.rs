@@ -229,7 +229,7 @@ impl<'a> Node<'a> {
         intrinsic(name).is_some()
             && match self.lookup(name) {
                 Lookup::Undeclared => true,
-                Lookup::Found(entity) => entity.has(Attributes::INTRINSIC),
+                Lookup::Found(entity) => entity.has(Attributes::INTRINSIC) && entity.name.lower() == name,
                 _ => false,
             }
     }

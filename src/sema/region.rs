@@ -127,13 +127,6 @@ impl<'a> Region<'a> {
         self.node.regions_in(self.contents()).filter(move |region| !arms.excludes(self.node.arm, region.node.arm))
     }
 
-    /// The regions in the procedures that its statements call directly, apart from their kernels.
-    pub fn called_regions(self) -> impl Iterator<Item = Self> {
-        let callees = self.node.span_of(self.contents()).flat_map(Node::edges).flat_map(|edge| edge.targets);
-        let regions = |procedure: Node<'a>| procedure.regions_in(procedure.id..procedure.last().id);
-        callees.unique_by(|procedure| procedure.key()).flat_map(regions).filter(|inner| inner.target().is_none())
-    }
-
     /// The region whose whole content this one is.
     pub fn wrapper(self) -> Option<Self> {
         let parent = self.parent().filter(|parent| parent.do_loop.is_none() && parent.node.arm == self.node.arm)?;

@@ -1,13 +1,10 @@
 //! The types of expressions, with kinds that can be written out at the statement that holds them.
 
-use rustc_hash::FxHashSet;
-
-use super::intrinsics::library_prefixes;
 use super::redeclare::means_the_same;
 use super::{Callee, Entity, Node, Proof, Reduction, Role, Spelling, reason, require};
 use crate::source::Macro;
 use crate::syntax::Category::{self, Character, Complex, Derived, Integer, Logical, Polymorphic, Real};
-use crate::syntax::{Construct, Expr, ExprKind, Head, Stmt, TypeSpec, argument};
+use crate::syntax::{Construct, Expr, ExprKind, TypeSpec, argument};
 
 #[derive(Clone)]
 pub struct Type<'a> {
@@ -58,7 +55,7 @@ impl<'a> Type<'a> {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.category, Integer | Real | Complex)
+        self.category.is_numeric()
     }
 
     fn kind_text(&self) -> Proof<String> {
@@ -117,31 +114,6 @@ impl<'a> Node<'a> {
 
     pub fn spelled_type_of(self, expr: &Expr, spelling: Spelling) -> Proof<Type<'a>> {
         Typer { at: self, spelling }.expr(expr)
-    }
-
-    /// Checks that `=` between derived types has no meaning of the user's in this statement.
-    pub fn require_intrinsic_assignment(self) -> Proof<()> {
-        let mut pending: Vec<_> = std::iter::successors(Some(self.scope()), |scope| scope.host()).collect();
-        let mut modules = FxHashSet::default();
-        while let Some(scope) = pending.pop() {
-            for statement in scope.children().take_while(|statement| statement.head() != Head::Contains) {
-                let defines = |node: Node| node.text().compact().contains("assignment(=)");
-                let is_defined = (statement.opens(Construct::Interface) && defines(statement))
-                    || (statement.opens(Construct::Type) && statement.inside().any(defines));
-                require!(!is_defined, "a defined assignment may apply");
-                if statement.first_word() == "use"
-                    && let Stmt::Use(import) = statement.syntax()
-                    && let name = import.module.lower()
-                    && library_prefixes(name).is_none()
-                {
-                    let module = statement.find_module(name);
-                    let is_listed = statement.mentions("only") && !defines(statement);
-                    require!(module.is_some() || is_listed, "module `{name}` was not found");
-                    pending.extend(module.filter(|_| modules.insert(name)));
-                }
-            }
-        }
-        Ok(())
     }
 }
 
@@ -202,7 +174,7 @@ impl<'a> Typer<'a> {
                     Ok(Type::new(Integer))
                 }
                 Callee::Library(name) if name.starts_with("ieee_is_") => Ok(Type::new(Logical)),
-                Callee::Library(_) => Err(unknown()),
+                Callee::Library(_) | Callee::Operation(_) => Err(unknown()),
                 Callee::Unknown => self.entity(&self.at.implicit_function(name)?, None),
             },
             ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => {

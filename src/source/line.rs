@@ -1,5 +1,6 @@
 //! Tells what one physical line is, in either source form.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Class;
@@ -26,6 +27,27 @@ pub struct Text {
 }
 
 const SENTINELS: [(&str, Class); 3] = [("$omp", Class::Omp), ("dir$", Class::Dir), ("$acc", Class::Acc)];
+
+/// flang reads a no-break space, in UTF-8 or Latin-1, as a blank. Outside literals, each of its bytes in the text
+/// becomes one, so that offsets stay. Also tells how many columns that adds. `quote` is open where the line starts.
+pub fn with_plain_spaces(line: &str, form: Form, mut quote: Option<u8>) -> (Cow<'_, str>, usize) {
+    if line.is_ascii() {
+        return (line.into(), 0);
+    }
+    let (mut plain, mut rest, mut added) = (String::with_capacity(line.len()), line, 0);
+    while let Some(first) = rest.chars().next() {
+        let is_text = quote.is_none() && (form == Form::Free || plain.len() >= 6);
+        let space = ["\u{c2}\u{a0}", "\u{a0}"].into_iter().find(|space| is_text && rest.starts_with(space));
+        let length = space.map_or(first.len_utf8(), str::len);
+        plain += if space.is_some() { &"    "[..length] } else { &rest[..length] };
+        added += space.map_or(0, |_| length - 1);
+        if matches!(first, '"' | '\'') && quote.is_none_or(|open| char::from(open) == first) {
+            quote = quote.xor(Some(first as u8));
+        }
+        rest = &rest[length..];
+    }
+    (plain.into(), added)
+}
 
 pub fn classify(line: &str, form: Form, limit: usize) -> Line {
     let trimmed = line.trim_ascii_start();

@@ -87,7 +87,10 @@ impl Scanner<'_> {
         while next < count {
             let (number, line, start) = (next, line_at(next), starts[next]);
             next += 1;
-            match line::classify(line, self.reading.form, self.source.line_limit) {
+            let quote = self.pending.as_ref().and_then(|pending| pending.quote);
+            let (line, added_columns) = line::with_plain_spaces(line, self.reading.form, quote);
+            let line = &*line;
+            match line::classify(line, self.reading.form, self.source.line_limit.saturating_add(added_columns)) {
                 Line::Preprocessor => {
                     let is_template = line.trim_ascii_start().get(1..2) == Some(":");
                     while next < count

@@ -110,6 +110,12 @@ impl Counter {
     pub fn bounds(&self) -> impl Iterator<Item = &Expr> {
         [&self.first, &self.last].into_iter().chain(&self.step)
     }
+
+    /// The number of iterations, if the bounds have values.
+    pub fn trips(&self, value: impl Fn(&Expr) -> Option<i64>) -> Option<i64> {
+        let step = self.step.as_ref().map_or(Some(1), &value)?;
+        Some(value(&self.last)?.checked_sub(value(&self.first)?)?.checked_add(step)?.checked_div(step)?.max(0))
+    }
 }
 
 /// The header of a FORALL or a DO CONCURRENT.
@@ -129,6 +135,12 @@ pub enum Category {
     Derived,
     Polymorphic,
     Procedure,
+}
+
+impl Category {
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Integer | Self::Real | Self::Complex)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -249,6 +261,11 @@ pub enum Stmt {
 impl Stmt {
     pub fn is_opaque(&self) -> bool {
         matches!(self, Self::Opaque)
+    }
+
+    /// Whether it may go on elsewhere than at the next statement.
+    pub fn jumps(&self) -> bool {
+        matches!(self.action(), Self::Cycle(_) | Self::Exit(_) | Self::Goto(_) | Self::Return | Self::Stop { .. })
     }
 
     /// What a one-line IF does, or else the statement itself.

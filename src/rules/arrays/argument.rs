@@ -33,6 +33,9 @@ pub fn copy_for(at: Node, callee: &Callee, name: &Expr, position: usize, argumen
         };
         return (!is_function_result).then_some(Copy::Expression);
     };
+    if matches!(callee, Callee::Procedures(all) if all.iter().all(|each| each.has_prefix("elemental"))) {
+        return None;
+    }
     let expects_contiguous = || match callee {
         Callee::Procedures(candidates) => candidates.iter().all(|each| {
             each.dummy_for(position, argument)
@@ -81,7 +84,16 @@ impl<'a> Code<'a> {
             let value = argument.value();
             let text = match copy_for(self.at, callee, name, position, argument) {
                 None => self.scalar(value)?,
-                Some(Copy::Expression) => self.copy_of(value)?.0,
+                Some(Copy::Expression) => {
+                    let is_output = |each: &Node| {
+                        each.dummy_for(position, argument).is_some_and(|dummy| dummy.has(Attributes::OUT))
+                    };
+                    require!(
+                        candidates.is_empty() || !candidates.iter().all(is_output),
+                        "`{value}` cannot take a result"
+                    );
+                    self.copy_of(value)?.0
+                }
                 Some(Copy::Section) => {
                     if is_optional(candidates, position, argument) {
                         self.require_present(value)?;

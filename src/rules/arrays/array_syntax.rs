@@ -8,7 +8,7 @@ use super::runtime_call::report;
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Attributes, Callee, Node, Proof, require};
+use crate::sema::{Attributes, Node, Proof, require};
 use crate::syntax::{Construct, Head, Stmt};
 use crate::{Profile, Status};
 
@@ -73,7 +73,7 @@ impl<'a> Code<'a> {
                     return self.assignment(target, value).map(|()| Rest::Nothing);
                 }
                 if let Some(definition) = designator.last().entity.derived_type()?.filter(|&own| is_compound(own))
-                    && self.at.require_intrinsic_assignment().is_ok()
+                    && self.at.require_intrinsic_assignment(definition).is_ok()
                 {
                     return self.assign_components(target, value, definition).map(|()| Rest::Nothing);
                 }
@@ -85,7 +85,7 @@ impl<'a> Code<'a> {
                 return self.forall(header, action).map(|()| Rest::Nothing);
             }
             Stmt::Call { callee: name, arguments } => {
-                let callee = self.at.callee(name, &[]).unwrap_or(Callee::Unknown);
+                let callee = self.at.subroutine(name);
                 let (replacements, following) = self.arguments(name, arguments, &callee)?;
                 return Ok(Rest::Statement(replacements, following));
             }

@@ -23,7 +23,7 @@ pub struct Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
-    fn shape(&self) -> Vec<Bound> {
+    fn shape(&self) -> Proof<Vec<Bound>> {
         common_shape(
             [&self.target.shape, &self.value.shape].into_iter().chain(self.mask.iter().map(|mask| &mask.shape)),
         )
@@ -60,7 +60,7 @@ impl<'a> Code<'a> {
         require!(own.category != Category::Polymorphic, "`{target}` is polymorphic");
         if let Some(definition) = own.definition {
             definition.require_plain_values()?;
-            self.at.require_intrinsic_assignment()?;
+            self.at.require_intrinsic_assignment(definition)?;
         }
         self.written.push(Place::new(self.at, &designator, self.spelling));
         Ok(designator)
@@ -149,7 +149,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn assign(&mut self, assignment: &Assignment<'a>) -> Proof<()> {
-        let (untouched, shape) = (self.clone(), assignment.shape());
+        let (untouched, shape) = (self.clone(), assignment.shape()?);
         self.reads.clear();
         let loops = assignment.target.loops(self, &shape);
         let mut place = Place { parts: Vec::new() };
@@ -250,7 +250,7 @@ impl<'a> Code<'a> {
 
     /// Holds each element's new value back until no later iteration reads the old one.
     fn delayed(&mut self, assignment: &Assignment<'a>, delay: i64) -> Proof<()> {
-        let extent = assignment.shape().swap_remove(0);
+        let extent = assignment.shape()?.swap_remove(0);
         let queue: Vec<_> = (0..=delay).map(|_| self.variable("q", &assignment.own)).collect::<Proof<_>>()?;
         self.for_each(&[extent.clone() + delay], |code, positions| {
             code.when(&format!("{} <= {extent}", positions[0].clone() + 1), |code| {

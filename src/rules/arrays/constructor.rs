@@ -1,8 +1,10 @@
 //! Array constructors, as assignments to their elements.
 
+use itertools::Itertools;
+
 use super::assign::Order;
 use super::code::Code;
-use super::operand::Operand;
+use super::operand::{Operand, common_shape};
 use super::range::Range;
 use super::transform::offset;
 use crate::sema::{Bound, Node, Proof, Type, reason, require};
@@ -12,6 +14,9 @@ use crate::syntax::{Counter, Expr, ExprKind};
 impl<'a> Code<'a> {
     /// Builds an array constructor in a temporary, and gives its name.
     pub fn constructor(&mut self, expr: &'a Expr) -> Proof<(String, Operand<'a>)> {
+        if let ExprKind::Array(None, items) = &expr.kind {
+            self.require_one_type(items)?;
+        }
         let items: Vec<_> = expr.children().into_iter().map(|item| self.item(item)).collect::<Proof<_>>()?;
         let temporary = self.temporary(&self.type_of(expr)?, &[length(&items)])?;
         self.fill(&temporary.1, &items, 0.into())?;
@@ -40,8 +45,19 @@ impl<'a> Code<'a> {
 
     /// Builds an array constructor in an array that it does not read.
     pub fn construct_in(&mut self, target: &Operand<'a>, items: &'a [Expr]) -> Proof<()> {
+        self.require_one_type(items)?;
         let items: Vec<_> = items.iter().map(|item| self.item(item)).collect::<Proof<_>>()?;
+        common_shape([&target.shape, &vec![length(&items)]])?;
         self.fill(target, &items, 0.into())
+    }
+
+    /// Assignments would convert items that flang rejects.
+    fn require_one_type(&self, items: &[Expr]) -> Proof<()> {
+        let types: Vec<_> = items.iter().filter_map(|item| self.at.type_of(item).ok()).collect();
+        let are_alike = types.iter().map(|own| own.category).all_equal()
+            && types.iter().filter_map(|own| own.kind_value).all_equal();
+        require!(are_alike, "the constructor's items differ in type");
+        Ok(())
     }
 
     /// A temporary array of scalars.

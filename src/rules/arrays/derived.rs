@@ -49,8 +49,11 @@ impl<'a> Code<'a> {
         let name = self.variable("s", &own)?;
         let mut assigned = 0;
         for (position, component) in components(definition)?.iter().enumerate() {
-            let Some(value) = argument(arguments, position, component.name.lower()) else { continue };
-            component.derived_type()?.map(|_| self.at.require_intrinsic_assignment()).transpose()?;
+            let Some(value) = argument(arguments, position, component.name.lower()) else {
+                require!(component.symbol.value.is_some(), "`{expr}` gives no value to `{}`", component.name);
+                continue;
+            };
+            component.derived_type()?.map(|own| self.at.require_intrinsic_assignment(own)).transpose()?;
             self.assign_component(&name, component, value.text.spelled());
             assigned += 1;
         }

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::assign::Order;
 use super::code::Code;
 use super::range::Range;
-use super::reach::{has_implied_do, may_reach, may_read};
-use crate::sema::{Bound, Callee, Dependence, Mode, Node, Place, Proof, Type, reason, require};
+use super::reach::{callee_may_reach, has_implied_do, may_read};
+use crate::sema::{Bound, Dependence, Mode, Place, Proof, Type, reason, require};
 use crate::syntax::{Category, Concurrent, Expr, Fragment, Head, Stmt};
 
 impl<'a> Code<'a> {
@@ -58,7 +58,8 @@ impl<'a> Code<'a> {
         reads: impl Iterator<Item = &'a Expr>,
     ) -> Proof<Option<Vec<Order>>> {
         let indices: Vec<_> = ranges.iter().map(|range| range.index.clone()).collect();
-        let mut write = Place::new(self.at, &self.at.designator(target)?, self.spelling);
+        let written = self.at.designator(target)?;
+        let (mut write, is_substring) = (Place::new(self.at, &written, self.spelling), written.substring.is_some());
         // Under a mask, several iterations may name the same element through a vector.
         for subscript in write.parts.iter_mut().flat_map(|part| &mut part.1) {
             subscript.take_if(|own| indices.iter().any(|index| own.form.factor(index).is_none()));
@@ -66,12 +67,8 @@ impl<'a> Code<'a> {
         let mut distances = vec![Vec::new(); ranges.len()];
         for read in reads {
             let effects = self.at.effects_of(read);
-            let reaches = |callee: &Callee| match callee {
-                Callee::Procedures(all) => all.iter().any(|&each: &Node| may_reach(each, &write)),
-                _ => callee.is_procedure(),
-            };
             let has_own_indices = has_implied_do(read) && may_read(self.at, read, &write.without_subscripts());
-            if has_own_indices || effects.calls.iter().any(|call| reaches(&call.callee)) {
+            if has_own_indices || effects.calls.iter().any(|call| callee_may_reach(&call.callee, &write)) {
                 return Ok(None);
             }
             for access in
@@ -80,6 +77,8 @@ impl<'a> Code<'a> {
                 let place = Place::new(self.at, &self.at.designator(access.designator)?, self.spelling);
                 match write.dependence(&place, &indices, &[]) {
                     Dependence::Independent => {}
+                    // A place does not tell one substring from another.
+                    _ if is_substring => return Ok(None),
                     Dependence::Distances(own) => distances.iter_mut().zip(own).for_each(|(all, own)| all.push(own)),
                     _ => return Ok(None),
                 }

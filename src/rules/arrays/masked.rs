@@ -62,7 +62,7 @@ impl<'a> Code<'a> {
         let mut shapes = Vec::new();
         let prepared = self.prepare(whole, &mut shapes)?;
         self.reads.clear();
-        let loops = self.new_loops(&common_shape(&shapes));
+        let loops = self.new_loops(&common_shape(&shapes)?);
         let mut writes = Vec::new();
         let body = self.capture(|code| code.element_steps(&prepared, &positions(&loops), &mut writes))?;
         let indices: Vec<_> = loops.iter().map(|each| each.index.clone()).collect();

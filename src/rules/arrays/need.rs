@@ -41,7 +41,7 @@ impl<'a> Survey<'a> {
                 survey.masked(action.is_none());
             }
             Stmt::Call { callee: name, arguments } => {
-                survey.call(&at.callee(name, &[]).unwrap_or(Callee::Unknown), name, arguments, false);
+                survey.call(&at.subroutine(name), name, arguments, false);
             }
             Stmt::Association(pairs) => {
                 for (_, selector) in pairs {
@@ -71,7 +71,10 @@ impl<'a> Survey<'a> {
         let category = entity.category();
         let is_trivial = !matches!(category, Ok(Category::Derived | Category::Polymorphic | Category::Character));
         let is_allocatable = designator.whole().is_some_and(|whole| whole.has(Attributes::ALLOCATABLE));
-        let is_intrinsic = || category == Ok(Category::Character) || at.require_intrinsic_assignment().is_ok();
+        let is_intrinsic = || {
+            let mut definition = entity.derived_type().into_iter().flatten();
+            category == Ok(Category::Character) || definition.any(|own| at.require_intrinsic_assignment(own).is_ok())
+        };
         let is_deep = || entity.derived_type().ok().flatten().is_some_and(is_compound);
         let need = match is_array {
             _ if !is_trivial && (is_array || is_allocatable || is_deep()) && is_intrinsic() => Need::Runtime,

@@ -7,7 +7,7 @@ use super::reach::may_reach;
 use super::section::subscripted;
 use crate::edit::spliced;
 use crate::sema::intrinsics::Intrinsic;
-use crate::sema::{Attributes, Bound, Callee, Node, Proof, Type, require};
+use crate::sema::{Attributes, Bound, Callee, Node, Proof, Type, reason, require};
 use crate::source::words::{is_word_byte, top_level};
 use crate::syntax::{Expr, ExprKind};
 
@@ -50,14 +50,15 @@ impl<'a> Operand<'a> {
 }
 
 /// The shape that conforming operands share, with a constant for each extent that has one in any of them.
-pub fn common_shape<'s>(shapes: impl IntoIterator<Item = &'s Vec<Bound>>) -> Vec<Bound> {
+pub fn common_shape<'s>(shapes: impl IntoIterator<Item = &'s Vec<Bound>>) -> Proof<Vec<Bound>> {
     let better = |(one, other): (Bound, &Bound)| match (one.value(), other.value()) {
-        (None, Some(_)) => other.clone(),
-        _ => one,
+        (None, Some(_)) => Ok(other.clone()),
+        (Some(a), Some(b)) if a.max(0) != b.max(0) => Err(reason!("the extents {a} and {b} do not conform")),
+        _ => Ok(one),
     };
     let mut shapes = shapes.into_iter().filter(|shape| !shape.is_empty());
     let first = shapes.next().cloned().unwrap_or_default();
-    shapes.fold(first, |common, shape| common.into_iter().zip(shape).map(better).collect())
+    shapes.try_fold(first, |common, shape| common.into_iter().zip(shape).map(better).collect())
 }
 
 impl<'a> Code<'a> {
@@ -96,7 +97,7 @@ impl<'a> Code<'a> {
 
     fn elementwise(&mut self, expr: &'a Expr, parts: Vec<&'a Expr>) -> Proof<Operand<'a>> {
         let operands: Vec<_> = parts.iter().map(|part| self.operand(part)).collect::<Proof<_>>()?;
-        let shape = common_shape(operands.iter().map(|operand| &operand.shape));
+        let shape = common_shape(operands.iter().map(|operand| &operand.shape))?;
         Ok(Operand::new(shape, move |code, positions| {
             let elements =
                 parts.iter().zip(&operands).map(|(part, each)| Ok((part.text.span(), each.at(code, positions)?)));
@@ -156,7 +157,7 @@ impl<'a> Code<'a> {
     /// Gives a designator for the whole of it, and its elements.
     pub fn temporary(&mut self, own: &Type<'a>, shape: &[Bound]) -> Proof<(String, Operand<'a>)> {
         if let Some(definition) = own.definition {
-            self.at.require_intrinsic_assignment()?;
+            self.at.require_intrinsic_assignment(definition)?;
             let lifecycle = definition.type_lifecycle()?;
             require!(
                 !(lifecycle.default_values || lifecycle.allocatables || lifecycle.finaliser),
@@ -178,7 +179,7 @@ impl<'a> Code<'a> {
 
     /// For a target that the value does not read.
     pub fn copy(&mut self, target: &Operand<'a>, value: &Operand<'a>) -> Proof<()> {
-        self.copy_where(&common_shape([&target.shape, &value.shape]), None, target, value)
+        self.copy_where(&common_shape([&target.shape, &value.shape])?, None, target, value)
     }
 
     pub fn copy_where(

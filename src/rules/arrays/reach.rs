@@ -36,10 +36,16 @@ pub fn may_read(at: Node, expr: &Expr, place: &Place) -> bool {
         Err(_) => {
             at.macro_named(access.name).is_none() && !matches!(at.lookup(access.name.lower()), Lookup::Library(_))
         }
-    }) || effects.calls.iter().any(|call| match &call.callee {
-        Callee::Procedures(candidates) => candidates.iter().any(|&each| may_reach(each, place)),
-        callee => callee.is_procedure(),
-    })
+    }) || effects.calls.iter().any(|call| callee_may_reach(&call.callee, place))
+}
+
+pub fn callee_may_reach(callee: &Callee, place: &Place) -> bool {
+    match callee {
+        Callee::Procedures(all) | Callee::Operation(all) if !all.is_empty() => {
+            all.iter().any(|&each| may_reach(each, place))
+        }
+        _ => callee.is_procedure(),
+    }
 }
 
 /// Whether a procedure may read a place other than through the elements that it is given.
@@ -66,8 +72,7 @@ pub fn may_reallocate(at: Node, target: &Designator, value: &Expr) -> bool {
     let name = variable.name.lower();
     let is_mapped = at.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
         let is_inner = std::ptr::eq(variable.scope.file, at.file) && kernel.ids().contains(&variable.scope.id);
-        let is_private =
-            |region: Region| ["private", "firstprivate"].iter().any(|clause| region.directive.lists(clause, name));
+        let is_private = |region: Region| region.privatises(name);
         let is_freed = |node: Node| node.mentions(name) && (node.mentions("deallocate") || node.mentions("move_alloc"));
         let may_be_resident = variable.scope.opens(Construct::Module) && !kernel.directive.lists("map", name);
         !is_inner

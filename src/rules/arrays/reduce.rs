@@ -21,14 +21,10 @@ struct Accumulator {
 impl<'a> Code<'a> {
     pub fn reduction(&mut self, expr: &'a Expr, reduction: Reduction<'a>) -> Proof<Operand<'a>> {
         let array = self.operand(reduction.array)?;
-        reduction
-            .mask
-            .filter(|mask| self.is_optional_dummy(mask))
-            .map(|mask| self.require_present(mask))
-            .transpose()?;
+        reduction.mask.map(|mask| self.require_present(mask)).transpose()?;
         let mask = reduction.mask.map(|mask| self.operand(mask)).transpose()?;
         let sought = reduction.value.map(|value| self.operand(value)?.operand_at(self, &[])).transpose()?;
-        let shape = common_shape([&array].into_iter().chain(&mask).map(|operand| &operand.shape));
+        let shape = common_shape([&array].into_iter().chain(&mask).map(|operand| &operand.shape))?;
         let dim = reduction.dim.map(|dim| self.dimension(dim, shape.len())).transpose()?;
         let reduced = dim.map_or(0..shape.len(), |dim| dim..dim + 1);
         let mut kept = shape.clone();
@@ -179,7 +175,7 @@ impl<'a> Code<'a> {
         let (left, right, result) = (left?, right?, self.type_of(expr)?);
         require!(!left.shape.is_empty() && !right.shape.is_empty(), "`{expr}` has a scalar argument");
         let rows = left.shape.len() - 1;
-        let inner = common_shape([&left.shape[rows..].to_vec(), &right.shape[..1].to_vec()]);
+        let inner = common_shape([&left.shape[rows..].to_vec(), &right.shape[..1].to_vec()])?;
         let (zero, plus, times) =
             if result.category == Category::Logical { (".false.", ".or.", " .and. ") } else { ("0", "+", "*") };
         Ok(Operand::new([&left.shape[..rows], &right.shape[1..]].concat(), move |code, outer| {

@@ -76,14 +76,15 @@ fn need_of(at: Node, call: &Call) -> Option<Need> {
     }
 }
 
-/// It is an error only in code that the linker cannot drop: in a kernel, and under no condition.
+/// It is an error only in code that the linker cannot drop: in a kernel, under no condition and after no jump.
 pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: &str) {
     let is_linked = node.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
-        let mut around = node.ancestors().take_while(|outer| outer.id > kernel.at);
+        let mut around = node.ancestors();
         kernel.directive.clause("if").is_none()
             && node.at(0).implies(node)
             && !matches!(node.syntax(), Stmt::If { .. } | Stmt::Branch(_))
-            && !around.any(|outer| outer.opens(Construct::If) || outer.opens(Construct::Select))
+            && !around.any(may_skip_its_body)
+            && !node.span_of(kernel.at..node.id).any(|earlier| earlier.syntax().jumps())
     });
     let (status, trouble) = match need {
         Need::Runtime if is_linked => (Status::Error, "calls the Fortran runtime, which the device lacks"),
@@ -92,4 +93,13 @@ pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: &str)
         _ => (Status::Warning, "may use the device's heap, which is small and never freed"),
     };
     cx.remark(node, status, reason!("{culprit} {trouble}; {advice}"));
+}
+
+/// Whether the compiler may find that a construct's statements never run.
+fn may_skip_its_body(opening: Node) -> bool {
+    match opening.syntax() {
+        Stmt::Do(counter) => counter.trips(|bound| opening.integer(bound)) == Some(0),
+        Stmt::DoWhile(_) | Stmt::DoConcurrent(_) => true,
+        _ => opening.opens(Construct::If) || opening.opens(Construct::Select),
+    }
 }

@@ -22,7 +22,7 @@ impl<'a> Code<'a> {
                 }
                 Callee::Intrinsic(_) | Callee::Library(_) => self.in_parts(expr),
                 Callee::Constructor => self.structure(expr, arguments),
-                Callee::Procedures(_) | Callee::Unknown => self.function_reference(expr, name, arguments, &callee),
+                _ => self.function_reference(expr, name, arguments, &callee),
             },
             _ => self.in_parts(expr),
         }
@@ -46,7 +46,7 @@ impl<'a> Code<'a> {
             return Ok(text);
         }
         let own = self.type_of(expr)?;
-        own.definition.map(|_| self.at.require_intrinsic_assignment()).transpose()?;
+        own.definition.map(|definition| self.at.require_intrinsic_assignment(definition)).transpose()?;
         self.keep("s", &own, &text)
     }
 

@@ -4,12 +4,13 @@ use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::code::{Code, constant_size};
-use super::view::must_be_pure;
-use crate::sema::{Bound, Node, Proof, Type, require};
+use crate::sema::{Bound, Node, Proof, Region, Type, require};
 use crate::syntax::{Head, Stmt};
 
 /// The most elements of an array of fixed size: 8 KiB for each thread, in double precision.
 pub const MAX_TEMPORARY_ELEMENTS: i64 = 1024;
+/// A call that is not inlined can give a kernel a dynamic stack, and the runtime then gives it 16 KiB for all its frames.
+const RESERVED_ELEMENTS_WITH_CALLS: i64 = 128;
 /// The most on a dynamic stack: the 128 KiB that a thread can have at all, in double precision.
 const MAX_AUTOMATIC_ELEMENTS: i64 = 16384;
 
@@ -31,7 +32,7 @@ impl<'a> Code<'a> {
         self.has_run_time_size = true;
         let type_text = own.declaration(self.at)?;
         // flang allocates a derived type through its runtime, and only `c_f_pointer` can avoid that.
-        if own.definition.is_some() && must_be_pure(self.at) {
+        if own.definition.is_some() && self.at.must_be_pure() {
             require!(
                 self.compiler.has_dynamic_stack,
                 "pure code has no room for a temporary of its type and of run-time size"
@@ -41,9 +42,13 @@ impl<'a> Code<'a> {
         }
         let count = self.keep_integer(&shape.iter().map(|extent| format!("max(0_8, int({extent}, 8))")).join("*"))?;
         let (stack, heap) = (self.name("stack"), self.name("heap"));
+        let kernel = self.at.enclosing_regions().find_map(Region::target);
+        let calls_nothing = |kernel: Region| self.at.span_of(kernel.contents()).all(|node| node.edges().is_empty());
+        let reserved =
+            if kernel.is_some_and(calls_nothing) { MAX_TEMPORARY_ELEMENTS } else { RESERVED_ELEMENTS_WITH_CALLS };
         let (most, room) = match self.compiler.has_dynamic_stack {
             true => (MAX_AUTOMATIC_ELEMENTS, format!("{count}*min(1_8, {MAX_AUTOMATIC_ELEMENTS}/max(1_8, {count}))")),
-            false => (MAX_TEMPORARY_ELEMENTS, MAX_TEMPORARY_ELEMENTS.to_string()),
+            false => (reserved, reserved.to_string()),
         };
         let remapped = format!("{name}({})", shape.iter().map(|extent| format!("1:{extent}")).join(", "));
         let (import, heap_type, on_heap) = match own.definition {

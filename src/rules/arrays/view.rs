@@ -9,21 +9,15 @@ use super::code::{Code, constant_size};
 use super::operand::Operand;
 use super::section::Section;
 use super::storage::MAX_TEMPORARY_ELEMENTS;
-use crate::sema::{Bound, Node, Place, Proof, Spelling, Type, require};
-use crate::syntax::{Category, Expr, Stmt};
-
-/// Whether a statement may call only pure procedures, which `c_f_pointer` is not.
-pub fn must_be_pure(at: Node) -> bool {
-    at.ancestors().any(|outer| {
-        outer.has_prefix("pure") || outer.has_prefix("elemental") || matches!(outer.syntax(), Stmt::DoConcurrent(_))
-    })
-}
+use crate::sema::{Bound, Place, Proof, Spelling, Type, require};
+use crate::syntax::{Category, Expr};
 
 impl<'a> Code<'a> {
     /// Only flang is known to accept the way to an array that is no target, or is of derived type.
     pub fn can_view(&self, own: &Type, place: &Place) -> bool {
         let is_standard = place.can_be_pointed_to() && own.definition.is_none();
-        !must_be_pure(self.at) && (is_standard || self.spelling == Spelling::NamesOrValues)
+        // `c_f_pointer` is not pure.
+        !self.at.must_be_pure() && (is_standard || self.spelling == Spelling::NamesOrValues)
     }
 
     /// Aims a contiguous pointer at the section itself, or else at a copy. Gives the pointer's name, the pointer,
@@ -98,7 +92,7 @@ impl<'a> Code<'a> {
             return self.array(own, &shape, true);
         };
         definition.require_plain_values()?;
-        self.at.require_intrinsic_assignment()?;
+        self.at.require_intrinsic_assignment(definition)?;
         // An array of the type itself would have its default values set by the runtime.
         shape.push(Bound::term(format!("(storage_size({expr}) + 63)/64"), None));
         self.array(&Type::with_kind(Category::Integer, 8), &shape, true)

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::local::{automatic, block, declarations, local_copy};
+use super::local::{automatic, block, declarations, local_copy, require_assignable};
 use super::reduction::Operator;
 use crate::omp::Clause;
 use crate::rules::Context;
@@ -49,6 +49,7 @@ impl<'c, 'a> Copies<'c, 'a> {
 
     /// The outer BLOCK's variable for one of the copies.
     pub fn holder(&mut self, name: &Fragment) -> Proof<String> {
+        require_assignable(self.at, &self.at.variable(name)?)?;
         let position = self.position(name).unwrap_or(self.inner.len());
         let holder = if name.lower().len() < 48 {
             format!("{}own_{name}", self.prefix)
@@ -99,7 +100,9 @@ impl<'c, 'a> Copies<'c, 'a> {
 
     /// Gives each element of an array that stays `private` the default values of its type.
     pub fn initialise_elements(&mut self, name: &Fragment) -> Proof<()> {
-        let type_text = self.at.variable(name)?.type_text(self.at, self.cx.spelling())?;
+        let variable = self.at.variable(name)?;
+        require_assignable(self.at, &variable)?;
+        let type_text = variable.type_text(self.at, self.cx.spelling())?;
         let fresh = format!("{}default{}", self.prefix, self.outer.len());
         self.start += &format!("{name} = {fresh}\n");
         self.outer.push((fresh, Redeclaration { type_text, shape: String::new() }));

@@ -239,7 +239,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
             let code = formatdoc! {"
                 block
-                integer :: {count}
+                integer(4) :: {count}
                 {}{}{count} = {most}
                 if ({trips} < {}) {count} = 1 + ({trips} - 1)/{size}
                 ", self.space.declarations(), self.space.set_up(), u64::from(most) * u64::from(size)

@@ -1,13 +1,14 @@
 //! Replaces a construct's directive and leaves its contents as they are, inside BLOCKs with the private copies.
 
 use super::prepare::into_one_arm;
+use super::reduction::{Operator, observed_reductions};
 use super::sharing::Sharing;
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::Context;
 use crate::rules::clauses::require_known_clauses;
 use crate::sema::{Proof, Region, require};
-use crate::syntax::Fragment;
+use crate::syntax::{Fragment, Stmt};
 
 /// For `teams` and `parallel` without a loop: carries out the data-sharing clauses by hand.
 pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
@@ -23,8 +24,8 @@ pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
     })
 }
 
-/// Has one thread run the construct in order, which is a valid way to run any. Reductions, `lastprivate`
-/// and `linear` then need no code. `also_copied` are variables that are first-private without a clause.
+/// Has one thread run the construct in order, which is a valid way to run any. `lastprivate`, `linear`
+/// and most reductions then need no code. `also_copied` are variables that are first-private without a clause.
 pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fix) -> Proof<()> {
     let directive = region.directive();
     let is_result =
@@ -50,6 +51,14 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
         for name in directive.items("firstprivate").iter().filter(|name| is_result(name)) {
             sharing.copies.copy_out(name, ".true.")?;
         }
+        for (clause, name) in observed_reductions(region) {
+            let is_scalar = region.node.variable(&name).is_ok_and(|variable| variable.rank() == Ok(0));
+            if is_scalar && sharing.copies.can_reduce(&name, clause) {
+                sharing.copies.reduce(&name, &Operator::of(clause)?)?;
+            } else {
+                require_only_updated(region, name.base_name())?;
+            }
+        }
         also_copied.iter().try_for_each(|name| sharing.copies.copy_in(name))?;
         sharing
             .privatise(
@@ -57,6 +66,18 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
             )
             .map(drop)
     })
+}
+
+/// For a reduction variable that gets no copy: checks that its partial value flows into no other variable.
+fn require_only_updated(region: Region, name: &str) -> Proof<()> {
+    for node in region.node.span_of(region.contents()).filter(|node| node.reads(name)) {
+        let is_update = match node.syntax().action() {
+            Stmt::Assignment { target, .. } => target.base().is_some_and(|base| base.lower() == name),
+            other => matches!(other, Stmt::Call { .. } | Stmt::If { .. }),
+        };
+        require!(is_update, "line {} uses a partial result of the reduction over `{name}`", node.line());
+    }
+    Ok(())
 }
 
 fn enclose<'a>(

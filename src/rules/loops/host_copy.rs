@@ -1,6 +1,6 @@
 //! Makes variables private to a `target` construct, without the clauses that flang lacks.
 
-use super::local::block;
+use super::local::{block, require_assignable};
 use super::prepare::into_one_arm;
 use crate::edit::Fix;
 use crate::rules::Context;
@@ -42,7 +42,9 @@ impl HostCopies {
             rank => format!("({})", vec![":"; rank].join(", ")),
         };
         let type_text = || variable.type_text(at, cx.spelling());
-        let (type_text, shape, take, give) = match variable.redeclare(at, cx.spelling()) {
+        // Unlike `=`, `allocate` never calls a defined assignment.
+        let assignable = |fixed| if with_value { require_assignable(at, &variable).map(|()| fixed) } else { Ok(fixed) };
+        let (type_text, shape, take, give) = match variable.redeclare(at, cx.spelling()).and_then(assignable) {
             Ok(fixed) if with_value => {
                 (fixed.type_text, fixed.shape, format!("{holder} = {name}"), format!("{name} = {holder}"))
             }
@@ -106,6 +108,19 @@ impl HostCopies {
         fix.claim(target.ids());
         cx.propose(target.node, fix)
     }
+}
+
+/// The scalars that a kernel gets by value, and that a construct in it may write although no clause privatises them.
+pub fn written_values(region: Region) -> Vec<Fragment> {
+    let (Some(target), indices) = (region.target(), region.loop_indices()) else { return Vec::new() };
+    let mut names = region.outer_names();
+    names.retain(|name| {
+        indices.iter().all(|index| index.lower() != name.lower())
+            && !region.privatises(name.lower())
+            && region.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
+            && region.may_write(name.lower())
+    });
+    names
 }
 
 /// flang passes a scalar of up to 8 bytes by value, unless it is `declare target` or a clause says otherwise.

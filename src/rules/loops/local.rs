@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::omp::Leaf;
 use crate::rules::Context;
-use crate::sema::{Attributes, Entity, Node, Proof, Redeclaration, require};
+use crate::sema::{Attributes, Entity, Node, Proof, Redeclaration, Region, require};
 use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head, Stmt};
 
 /// How to declare, in a BLOCK at `at`, a variable that can stand in for `name`, without help from
@@ -11,6 +12,9 @@ use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head, Stmt};
 pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Entity<'a>, Redeclaration)> {
     require!(!name.lower().starts_with('/'), "`{name}` is a common block");
     let entity = at.variable(name)?;
+    let mut inner = at.regions_in(at.id..at.region().map_or(at.last().id, |region| region.last));
+    let transforms_it = |region: Region| region.has(Leaf::Transform) && region.may_write(name.lower());
+    require!(!inner.any(transforms_it), "flang crashes on a BLOCK's `{name}` in a transformed loop");
     require!(!entity.has(Attributes::EQUIVALENCE), "`{name}` is in an EQUIVALENCE");
     require!(!entity.has(Attributes::NAMELIST), "`{name}` is in a namelist");
     let functions = cx.per_unit(at.unit(), || StatementFunctions::of(at.unit()));
@@ -80,4 +84,9 @@ pub fn declarations<'d>(variables: impl IntoIterator<Item = (String, &'d Redecla
 /// The start and the end of a BLOCK with these declarations; nothing if there are none.
 pub fn block(declarations: &str) -> (String, &'static str) {
     if declarations.is_empty() { (String::new(), "") } else { (format!("block\n{declarations}"), "end block\n") }
+}
+
+/// Checks that `=` copies a variable, and calls none of the user's code.
+pub fn require_assignable(at: Node, variable: &Entity) -> Proof<()> {
+    variable.derived_type()?.map_or(Ok(()), |definition| at.require_intrinsic_assignment(definition))
 }

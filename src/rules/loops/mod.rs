@@ -17,8 +17,8 @@ mod space;
 
 pub use dispatch::{Dispatch, Order};
 pub use enclose::{serialise, share_by_hand};
-pub use host_copy::{HostCopies, is_passed_by_value};
-pub use local::{declarations, local_copy};
+pub use host_copy::{HostCopies, is_passed_by_value, written_values};
+pub use local::{declarations, local_copy, require_assignable};
 pub use mapping::Share;
 pub use nest::Nest;
 pub use prepare::into_one_arm;

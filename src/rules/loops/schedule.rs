@@ -3,7 +3,7 @@
 use super::Nest;
 use super::mapping::Share;
 use crate::omp::Leaf;
-use crate::sema::{Callee, Node, Proof, first_unwritten_reads};
+use crate::sema::{Node, Proof, first_unwritten_reads};
 
 impl<'a> Nest<'a> {
     /// How `schedule` or `dist_schedule` shares the iterations, if it is static.
@@ -62,21 +62,6 @@ impl<'a> Nest<'a> {
 
     /// The first statement that asks, itself or in a procedure, which team or thread runs it or how many there are.
     pub fn asks_for_ids(&self) -> Option<Node<'a>> {
-        let is_question =
-            |name: &str| name.starts_with("omp_get_") && (name.contains("thread") || name.contains("team"));
-        let asks = |node: Node| {
-            let calls = if node.text().lower().contains('(') { node.effects().calls } else { Vec::new() };
-            calls.iter().any(|call| {
-                is_question(if let Callee::Library(name) = &call.callee { name } else { call.name.text.lower() })
-            })
-        };
-        let may_ask = |node: &Node| node.text().lower().contains("omp_get_");
-        let callee_asks = |node: Node| {
-            node.edges()
-                .iter()
-                .flat_map(|edge| &edge.targets)
-                .any(|procedure| procedure.inside().filter(may_ask).any(asks))
-        };
-        self.statements().find(|&node| asks(node) || callee_asks(node))
+        self.region.node.first_reaching(self.body.clone(), Node::asks_for_ids)
     }
 }

@@ -127,9 +127,12 @@ impl<'s, 'a> Sharing<'s, 'a> {
                 .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists("reduction", name.lower()));
             let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
             let crosses_teams = teams.is_some() || is_separate_loop;
-            // flang would take the name in a nested `reduction` for the one that `teams` is about to share.
-            let is_confused = teams.is_some_and(|teams| teams.has_clause("default"))
-                && region.nested().any(|inner| inner.directive.lists("reduction", name.lower()));
+            // Under `default`, flang takes the name in a nested `reduction` for one of the `teams`' own.
+            let is_confused = teams.is_some_and(|teams| {
+                teams.directive.privatises_by_default()
+                    || teams.has_clause("default")
+                        && region.nested().any(|inner| inner.directive.lists("reduction", name.lower()))
+            });
             let mut reduced = name.to_string();
             let owners: &[Leaf] =
                 if is_scalar && has_both && crosses_teams && !is_confused && self.team_copies.can_reduce(&name, clause)

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    if !is_pending(region) {
+    if !is_pending(cx, region) {
         return Ok(());
     }
     let Err(why) = in_parallel(cx, region) else { return Ok(()) };
@@ -37,7 +37,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         region
             .node
             .span_of(region.contents())
-            .any(|node| node.hidden || node.syntax().is_opaque() || !node.edges().is_empty())
+            .any(|node| node.syntax().is_opaque() || node.effects().calls.iter().any(|call| call.callee.is_procedure()))
     };
     for clause in &region.directive.clauses {
         if clause.is("num_threads") || (clause.is("ordered") && (clause.arguments.is_some() || !may_call())) {
@@ -49,9 +49,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 }
 
 /// Whether the construct is an ordered loop that this rule has yet to rewrite.
-pub fn is_pending(region: Region) -> bool {
+pub fn is_pending(cx: &Context, region: Region) -> bool {
     let Some(clause) = region.directive.clause("ordered").filter(|_| region.has(Leaf::Do)) else { return false };
-    region.is_on_device()
+    RULE.is_chosen(cx.settings)
+        && region.is_on_device()
         && !(region.directive.has_one_thread()
             && clause.arguments.is_none()
             && ordered_directives(region).next().is_none())

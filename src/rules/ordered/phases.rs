@@ -25,7 +25,7 @@ impl<'p, 'a> Phases<'p, 'a> {
         let mut parts: Vec<_> = ordered_directives(region).map(|inner| inner.ids()).collect();
         // An iteration runs at most one ordered region.
         if !ordered_directives(region).any(|ordered| ordered.node.parent() == Some(inner)) {
-            for call in nest.statements().filter(|node| calls_ordered_code(*node, &mut Vec::new())) {
+            for call in nest.statements().filter(|node| calls_ordered_code(*node)) {
                 require!(
                     cx.is_build(),
                     "line {} may call an `ordered` region, which other compilers want in an ordered loop",
@@ -124,18 +124,8 @@ impl<'p, 'a> Phases<'p, 'a> {
 }
 
 /// Whether a statement may reach an `ordered` directive in a procedure.
-fn calls_ordered_code<'a>(statement: Node<'a>, visited: &mut Vec<Node<'a>>) -> bool {
-    statement.edges().into_iter().any(|edge| {
-        let mut impure = edge.targets.iter().filter(|target| !target.has_prefix("pure"));
-        edge.targets.is_empty()
-            || impure.any(|&procedure| {
-                if visited.contains(&procedure) {
-                    return false;
-                }
-                visited.push(procedure);
-                !procedure.has_body()
-                    || procedure.regions_in(procedure.id..procedure.last().id).any(|region| region.has(Leaf::Ordered))
-                    || procedure.own_statements().any(|node| node.hidden || calls_ordered_code(node, visited))
-            })
-    })
+fn calls_ordered_code(statement: Node) -> bool {
+    let may_be_ordered =
+        |node: Node| node.has_unseen_effects() || node.region().is_some_and(|own| own.has(Leaf::Ordered));
+    statement.class == Class::Code && statement.first_reaching(statement.id..statement.id + 1, may_be_ordered).is_some()
 }

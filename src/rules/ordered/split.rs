@@ -7,7 +7,9 @@ use super::phases::Phases;
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::Context;
-use crate::rules::loops::{Nest, Space, declarations, is_passed_by_value, local_copy};
+use crate::rules::loops::{
+    Nest, Space, declarations, is_passed_by_value, local_copy, require_assignable, written_values,
+};
 use crate::sema::{Attributes, Mode, Proof, Redeclaration, first_unwritten_reads, reason, require};
 use crate::syntax::Fragment;
 
@@ -161,11 +163,8 @@ fn require_splittable(nest: &Nest, phases: &Phases) -> Proof<()> {
         region.nested().all(|inner| matches!(inner.directive.leaves[..], [Leaf::Ordered | Leaf::Atomic | Leaf::Simd])),
         "it holds other constructs"
     );
-    for (node, name) in region.shared_scalar_writes() {
-        require!(
-            !is_passed_by_value(region, &node.variable(name)?),
-            "`{name}` would not pass from one kernel to the next"
-        );
+    if let Some(name) = written_values(region).first() {
+        return Err(reason!("`{name}` would not pass from one kernel to the next"));
     }
     let has_threads = directive.clause("num_threads").is_none_or(|clause| {
         clause.expr().and_then(|count| region.node.integer(&count)).is_some_and(|count| count > 1)
@@ -192,6 +191,7 @@ fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<V
             "the private `{name}` has default values or takes part in pointers"
         );
         let crosses = !nest.is_index(name.lower()) && reads.iter().any(|reads| reads[position].is_some());
+        crosses.then(|| require_assignable(at, &variable)).transpose()?;
         let elements = variable.element_count().ok_or_else(|| reason!("the size of `{name}` is not known"))?;
         Ok(Private { buffer: crosses.then(|| format!("{prefix}buffer{}", position + 1)), name, declaration, elements })
     });

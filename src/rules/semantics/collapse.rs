@@ -43,7 +43,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let fixes_order = ["ordered", "linear", "schedule", "dist_schedule"]
         .into_iter()
         .find(|clause| region.directive.clause(clause).is_some());
-    let is_shown = || region.node.span_of(region.contents()).any(|node| node.text().lower().contains("omp_get_"));
+    let is_shown = || region.node.first_reaching(region.contents(), Node::asks_for_ids).is_some();
     require!(
         fixes_order.is_none_or(|clause| clause.ends_with("schedule") && !is_shown()),
         "flang cannot collapse this nest, and `{}` depends on the collapse",

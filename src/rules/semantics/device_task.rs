@@ -6,7 +6,7 @@ use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::loops::serialise;
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Entity, Proof, Region, require};
+use crate::sema::{Attributes, Entity, Proof, Region, require};
 use crate::syntax::{Fragment, Stmt};
 use crate::{Profile, Status};
 
@@ -67,7 +67,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     serialise(cx, region, &copied, Fix::new("ran the task where it is created"))
 }
 
-/// Without a clause, a task shares only what all threads of its team share.
+/// Without a clause, a task shares only what all threads of its team share, and an orphaned one no dummy argument.
 fn is_first_private(task: Region, variable: &Entity) -> bool {
     let name = variable.name.lower();
     if task.has_clause("default") {
@@ -78,7 +78,7 @@ fn is_first_private(task: Region, variable: &Entity) -> bool {
     let is_local_to_team = variable.is_local() && variable.scope.id >= team.map_or(task.node.unit().id, |team| team.at);
     let is_value =
         team.is_some_and(|team| !team.has(Leaf::Parallel) && crate::rules::loops::is_passed_by_value(team, variable));
-    is_private || is_local_to_team || is_value
+    is_private || is_local_to_team || is_value || (team.is_none() && variable.has(Attributes::DUMMY))
 }
 
 /// Writes `parallel masked taskloop` as a `taskloop` inside the other constructs.

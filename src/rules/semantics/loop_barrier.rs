@@ -27,7 +27,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     // The rule for ordered loops leaves a barrier of its own.
     if !shares_among_threads
         || region.has_clause("nowait")
-        || crate::rules::ordered::is_pending(region)
+        || crate::rules::ordered::is_pending(cx, region)
         || !region.is_on_device()
     {
         return Ok(());

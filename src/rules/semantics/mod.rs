@@ -6,6 +6,7 @@ pub mod cycle;
 pub mod device_sections;
 pub mod device_task;
 pub mod distribute_parallel;
+pub mod invalid_directive;
 pub mod loop_barrier;
 pub mod loop_construct;
 pub mod nested_parallel;

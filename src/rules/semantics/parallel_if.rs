@@ -3,6 +3,7 @@
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::clauses::{parallel_condition, remove_clause};
+use crate::rules::loops::into_one_arm;
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Proof, Region, reason, require};
 use crate::{Profile, Status};
@@ -26,24 +27,41 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let at = region.node;
     let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
     at.require_intrinsics(&["merge", "int"])?;
-    require!(
-        !at.effects_of(&condition).calls.iter().any(|call| call.callee.may_have_side_effects()),
-        "the condition calls a procedure that is not known to be pure"
-    );
     let mut fix = Fix::new(format!("replaced `{}` with a number of threads", clause.text));
     let is_for_all = clause.modifier().is_none();
-    match is_for_all && region.has(Leaf::Target) {
-        true => _ = fix.splice(at, clause.text.span(), format!("if(target: {condition})")),
-        false => remove_clause(&mut fix, at, clause),
-    }
+    let is_for_target = is_for_all && region.has(Leaf::Target);
     // The host runs one team unless it is asked for more.
     let limits_teams =
         is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause("num_teams"));
+    let has_effects = at.effects_of(&condition).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let (p, mut condition, mut set_up) = (cx.prefix(region.ids()), condition.to_string(), String::new());
+    if has_effects && region.has(Leaf::Target) {
+        set_up = format!("logical :: {p}is_parallel\n{p}is_parallel = {condition}\n");
+        condition = format!("{p}is_parallel");
+    } else {
+        require!(!(has_effects && limits_teams), "the condition calls a procedure that is not known to be pure");
+    }
+    match is_for_target {
+        true => _ = fix.splice(at, clause.text.span(), format!("if(target: {condition})")),
+        false => remove_clause(&mut fix, at, clause),
+    }
     for (name, default) in DEFAULTS.into_iter().take(if limits_teams { 2 } else { 1 }) {
+        let choice = |count: &str| format!("merge({count}, 1_4, {condition})");
         match region.directive.clause(name).and_then(|given| given.items().pop()) {
-            Some(count) => fix.splice(at, count.span(), format!("merge(int({count}), 1, {condition})")),
-            None => fix.add_clause(at, format!("{name}(merge({default}, 1, {condition}))")),
+            Some(count) => fix.splice(at, count.span(), choice(&format!("int({count}, 4)"))),
+            // A procedure also runs on the host, and in kernels with any limit.
+            None if region.target().is_none() && region.directive.leaves[0] == Leaf::Parallel => {
+                set_up = format!("!$ use omp_lib, only: {p}max_threads => omp_get_max_threads\n");
+                fix.add_clause(at, format!("{name}({})", choice(&format!("int({p}max_threads(), 4)"))))
+            }
+            None => fix.add_clause(at, format!("{name}({})", choice(&format!("{default}_4")))),
         };
+    }
+    if !set_up.is_empty() {
+        if let Some(preparation) = into_one_arm(region)? {
+            return cx.propose(at, preparation);
+        }
+        fix.before(at, format!("block\n{set_up}")).after_aligned(at.at(region.last), at, "end block");
     }
     fix.claim(region.ids());
     cx.propose(at, fix)

@@ -8,8 +8,7 @@ use crate::rules::loops::{Nest, Operator, local_copy, require_atomic_type, seria
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Node, Proof, Region, reason, require};
 use crate::source::Class;
-use crate::source::words::mentions;
-use crate::syntax::{Expr, ExprKind, Fragment, Stmt};
+use crate::syntax::Fragment;
 use crate::{Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -132,39 +131,10 @@ impl Array<'_> {
     }
 }
 
-/// `h(j) = h(j) + x`, and its like for the other operators, as an atomic update.
+/// An update of one element of an array, as atomic updates.
 fn atomic_update(node: Node, operator: &Operator, name: &str) -> Option<String> {
-    let Stmt::Assignment { target, value } = node.syntax().action() else { return None };
-    let is_target = |expr: &Expr| expr.text.compact() == target.text.compact();
-    let is_operator = |own: &Fragment| own.lower() == operator.0 || (own.lower(), operator.0.as_str()) == ("-", "+");
-    let operand = match &value.kind {
-        ExprKind::Apply(function, arguments) if function.text.lower() == operator.0 => {
-            let others: Vec<_> =
-                arguments.iter().filter(|argument| !is_target(argument)).map(Expr::to_string).collect();
-            let operand =
-                if others.len() == 1 { others.concat() } else { format!("{function}({})", others.join(", ")) };
-            (others.len() + 1 == arguments.len()).then_some(operand)?
-        }
-        ExprKind::Binary(left, own, right) if is_target(right) && own.lower() == operator.0 => left.operand(),
-        _ => {
-            // The target starts a chain such as `h(j) + a - b`.
-            let (mut first, mut first_operator) = (value, None);
-            while let ExprKind::Binary(left, own, _) = &first.kind {
-                (first, first_operator) = (left, Some(own).filter(|own| is_operator(own)));
-                first_operator?;
-            }
-            let own = first_operator.filter(|_| is_target(first))?;
-            let rest = value
-                .text
-                .after(if own.lower() == "-" { own.span().start } else { own.span().end } - value.text.span().start);
-            match &value.kind {
-                ExprKind::Binary(left, _, right) if is_target(left) && own.lower() != "-" => right.operand(),
-                _ => format!("({rest})"),
-            }
-        }
-    };
-    let is_element = target.base()?.lower() == name && node.is_scalar(target) == Ok(true);
+    let (target, operands) = operator.update_in(node, name)?;
     let is_under_atomic = node.enclosing_regions().next().is_some_and(|inner| inner.has(Leaf::Atomic));
-    (is_element && !is_under_atomic && !mentions(&operand.to_ascii_lowercase(), name))
-        .then(|| operator.atomic_update(target.text.spelled(), &operand))
+    let updates = operands.iter().map(|operand| operator.atomic_update(target.text.spelled(), operand));
+    (node.is_scalar(target) == Ok(true) && !is_under_atomic).then(|| updates.collect())
 }

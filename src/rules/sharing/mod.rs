@@ -18,7 +18,7 @@ use crate::sema::{Proof, Region};
 /// Carries out all of a construct's data-sharing clauses by hand, whatever the construct is.
 fn by_hand(cx: &Context, region: Region, message: String) -> Proof<()> {
     let fix = Fix::new(message);
-    if super::ordered::is_pending(region) {
+    if super::ordered::is_pending(cx, region) {
         // The rule for ordered loops does the same along the way.
         Ok(())
     } else if Nest::is_worksharing(region) {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::clauses::{listed, rename};
-use crate::rules::loops::{HostCopies, Nest, is_passed_by_value, serialise};
+use crate::rules::loops::{HostCopies, Nest, is_passed_by_value, serialise, written_values};
 use crate::rules::{Check, Context, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Proof, Region, reason};
 use crate::syntax::{Fragment, Stmt};
@@ -143,9 +143,17 @@ fn can_use_threads(outer: Region, inner: Region) -> bool {
         && outer
             .nested()
             .all(|other| other.at == inner.at || matches!(other.directive.leaves[..], [Leaf::Simd | Leaf::Atomic]))
+        && outer.node.first_reaching(outer.contents(), |node| may_bind_to_threads(outer, node)).is_none()
         && outer.has(Leaf::Teams)
         && ["num_teams", "dist_schedule", "if"].iter().all(|clause| outer.directive.clause(clause).is_none())
         && Nest::of(outer).is_ok_and(|nest| !nest.shows_its_schedule())
+}
+
+/// Whether a statement may be, or hide, an orphaned construct that new threads would share or wait in.
+fn may_bind_to_threads(outer: Region, node: Node) -> bool {
+    let is_inert =
+        |region: Region| matches!(region.directive.leaves[..], [Leaf::Simd | Leaf::Atomic | Leaf::DeclareTarget]);
+    node.has_unseen_effects() || (node.unit() != outer.node.unit() && !node.region().is_none_or(is_inert))
 }
 
 /// The scalars through which a separate `parallel` hands a result to the rest of its kernel: those of a reduction,
@@ -168,8 +176,12 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
     }
     let regions = [target].into_iter().chain(target.nested());
     let parallels = regions.clone().filter(|region| region.has(Leaf::Parallel));
-    let writes = parallels.clone().filter(|_| target.nested().any(is_exclusive)).flat_map(Region::shared_scalar_writes);
-    let writes = writes.filter(|(node, _)| node.enclosing_regions().any(is_exclusive));
+    let writes = parallels.clone().flat_map(|parallel| {
+        let (exclusive, indices) =
+            (parallel.nested().filter(move |&inner| is_exclusive(inner)), parallel.loop_indices());
+        let written = exclusive.flat_map(|inner| written_values(inner).into_iter().map(move |name| (inner.node, name)));
+        written.filter(move |(_, name)| indices.iter().all(|index| index.lower() != name.lower()))
+    });
     // Among teams, such a scalar would be a race that each team's having its own copy happens to hide.
     let is_one_team = !target.has(Leaf::Parallel) && !regions.clone().any(|region| region.has(Leaf::Teams));
     let results = parallels
@@ -183,7 +195,6 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
         !is_private && target.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
     };
     let names: Vec<_> = writes
-        .map(|(node, name)| (node, name.clone()))
         .chain(results)
         .filter(|(node, name)| node.variable(name).ok() == target.node.variable(name).ok())
         .map(|(_, name)| name)

@@ -5,12 +5,8 @@ use crate::syntax::{Head, Stmt};
 
 /// The statements and constructs of the loop's body that each iteration reaches.
 pub fn certain_statements<'a>(header: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let leaves = |node: Node| {
-        matches!(
-            node.syntax().action(),
-            Stmt::Cycle(_) | Stmt::Exit(_) | Stmt::Goto(_) | Stmt::Return | Stmt::Stop { .. }
-        )
-    };
+    let stops = |node: Node| node.head() == Head::Action && matches!(node.syntax().action(), Stmt::Stop { .. });
+    let leaves = move |node: Node| node.syntax().jumps() || node.first_reaching(node.id..node.id + 1, stops).is_some();
     let reached = header.children().take_while(move |child| ![*child].into_iter().chain(child.inside()).any(leaves));
     reached.filter(move |child| header.implies(*child) && !child.needs_openmp)
 }

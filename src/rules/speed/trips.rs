@@ -3,9 +3,8 @@
 use super::certain::certain_accesses;
 use crate::edit::Fix;
 use crate::rules::Site;
-use crate::sema::{Access, Affine, Attributes, Effects, Node, Region};
+use crate::sema::{Access, Affine, Attributes, Effects, Node, Place, Region, Spelling};
 use crate::source::Class;
-use crate::source::words::mentions;
 use crate::syntax::{Construct, Counter, Head, Stmt};
 
 #[derive(Clone, Copy)]
@@ -20,9 +19,7 @@ impl Trips {
         let Stmt::Do(counter) = header.syntax() else { return None };
         let step = counter.step.as_ref().map_or(Some(1), |step| header.integer(step))?;
         match (header.integer(&counter.first), header.integer(&counter.last)) {
-            (Some(first), Some(last)) => {
-                Some(Self::Constant(last.checked_sub(first)?.checked_add(step)?.checked_div(step)?.max(0)))
-            }
+            (Some(_), Some(_)) => counter.trips(|bound| header.integer(bound)).map(Self::Constant),
             (first, last) if step == 1 => {
                 let (low, high) = index_range(header, counter).filter(|_| can_test_bounds(site, header, counter))?;
                 Some(Self::Within(low.max(first.unwrap_or(low)), high.min(last.unwrap_or(high))))
@@ -76,13 +73,21 @@ fn index_range(header: Node, counter: &Counter) -> Option<(i64, i64)> {
 }
 
 /// Whether the bounds give the same values in each iteration, and nothing reads the index's value after the loop.
-fn can_test_bounds(site: &Site, header: Node, counter: &Counter) -> bool {
+fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool {
     let index = counter.index.text.lower();
-    let bounds_use = |name: &str| counter.bounds().any(|bound| mentions(bound.text.lower(), name));
-    let changes_bounds = |node: Node| {
+    let place = |at: Node<'a>, access: &Access| {
+        at.designator(access.designator).ok().map(|own| Place::new(at, &own, Spelling::NamesOnly).without_subscripts())
+    };
+    let read: Vec<_> = counter.bounds().flat_map(|bound| header.effects_of(bound).accesses).collect();
+    let changes_bounds = |node: Node<'a>| {
         let effects = node.effects();
+        let overlap = |write: &Access, read: &Access| match place(node, write).zip(place(header, read)) {
+            Some((write, read)) => write.overlaps(&read),
+            None => write.name.lower() == read.name.lower(),
+        };
+        let mut writes = effects.accesses.iter().filter(|access| access.mode.writes());
         effects.calls.iter().any(|call| call.callee.may_have_side_effects())
-            || effects.accesses.iter().any(|access| access.mode.writes() && bounds_use(access.name.lower()))
+            || writes.any(|write| read.iter().any(|read| overlap(write, read)))
     };
     let is_own_loop = |node: Node| {
         node.opens(Construct::Do) && matches!(node.syntax(), Stmt::Do(other) if other.index.text.lower() == index)

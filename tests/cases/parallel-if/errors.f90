@@ -1,6 +1,10 @@
 ! test: source
 subroutine errors()
   logical, external :: toss
-  !$omp target parallel if(parallel: toss())
-  !$omp end target parallel
+  integer :: i
+  !$omp target
+  !$omp teams distribute parallel do if(toss())
+  do i = 1, 8
+  end do
+  !$omp end target
 end subroutine

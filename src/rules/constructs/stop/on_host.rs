@@ -29,6 +29,7 @@ pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
     let mut plan = Plan { cx, kernel, fix, record: record.clone(), exits: Vec::new() };
     let mut on_host = String::new();
     for (number, &stop) in (1..).zip(stops) {
+        require!(!stop.ancestors().any(Node::is_do_concurrent), "no statement may leave a DO CONCURRENT");
         for region in stop.enclosing_regions().take_while(|region| region.at >= kernel.at) {
             require!(region.directive.clause("ordered").is_none(), "later iterations wait for this one");
             if let Some(preparation) = region.do_loop.map(|_| Nest::of(region)?.preparation()).transpose()?.flatten() {

@@ -2,10 +2,11 @@
 
 use crate::edit::Fix;
 use crate::rules::Context;
-use crate::sema::{Node, Proof, Reason};
+use crate::sema::{Callee, Node, Proof, Reason};
 use crate::source::Class;
-use crate::syntax::{ExprKind, Head, Stmt};
+use crate::syntax::{Expr, ExprKind, Head, Stmt};
 
+const IS_HOST: &str = "omp_is_initial_device";
 /// The device link folds this function, and so drops the branch for the host.
 const HOST_TEST: &str = "!$ use omp_lib, only: @is_initial_device => omp_is_initial_device
     !$ interface";
@@ -29,8 +30,7 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
     let (path, line) = origin.map_or((stop.source().name.clone(), stop.line()), |origin| (origin.file, origin.line));
     let file = c_string(path.rsplit(['/', '\\']).next().unwrap_or_default());
     let (text, unit) = (c_string(statement.spelled()), c_string(unit.as_ref().map_or("", |name| name.spelled())));
-    let needs_pure = stop.ancestors().any(|outer| outer.is_pure() || matches!(outer.syntax(), Stmt::DoConcurrent(_)));
-    let declarations = [if needs_pure { PURE_HOST_TEST } else { HOST_TEST }, ABORT].join("\n");
+    let declarations = [if stop.must_be_pure() { PURE_HOST_TEST } else { HOST_TEST }, ABORT].join("\n");
     let code = format!(
         "block\n{}\n!$ if ({prefix}is_initial_device()) then\n{statement}\n!$ else\n\
          !$ call {prefix}abort({text}, {file}, {line}_4, {unit})\n!$ end if\nend block",
@@ -42,11 +42,16 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
     Ok(fix)
 }
 
-/// Whether a statement runs only where `omp_is_initial_device()` holds, under that name or the one given above.
+/// Whether a statement runs only where `omp_is_initial_device()` holds, under any name.
 pub fn is_host_only(statement: Node) -> bool {
     let tests_for_host = |node: Node| match node.syntax() {
-        Stmt::If { condition, .. } => matches!(&condition.kind, ExprKind::Apply(function, _)
-            if function.name().is_some_and(|name| name.ends_with("_is_initial_device"))),
+        Stmt::If { condition: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
+            match node.callee(function, arguments) {
+                Some(Callee::Library(name)) => name == IS_HOST,
+                Some(Callee::Procedures(all)) => all.iter().all(|header| header.text().lower().contains(IS_HOST)),
+                _ => function.text.lower() == IS_HOST,
+            }
+        }
         _ => false,
     };
     let holds_it_in_first_branch = |outer: Node| {
