@@ -226,7 +226,8 @@ impl Directive {
     }
 
     pub fn has_one_thread(&self) -> bool {
-        self.clause("num_threads").is_some_and(|count| count.text.compact() == "num_threads(1)")
+        self.clause("num_threads")
+            .is_some_and(|count| matches!(&*count.text.compact(), "num_threads(1)" | "num_threads(1_4)"))
     }
 
     /// Whether it has `default(private)` or `default(firstprivate)`.

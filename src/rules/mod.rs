@@ -24,6 +24,7 @@ use crate::{Profile, Settings, Status};
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
     &semantics::invalid_directive::RULE,
+    &sharing::default_private::RULE,
     &sharing::private_size::RULE,
     &arrays::array_syntax::RULE,
     &arrays::real_modulo::RULE,

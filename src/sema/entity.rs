@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::{Attributes, Lookup, Node, Proof, Region, Role, Symbol, reason, require};
 use crate::omp::Leaf;
-use crate::source::MAX_DEPTH;
 use crate::source::words::names;
+use crate::source::{Class, MAX_DEPTH};
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt, TypeSpec};
 
 #[derive(Clone)]
@@ -88,6 +88,16 @@ impl<'a> Entity<'a> {
         };
         let is_marked = marks.any(names_it);
         (is_marked || scope.table().hidden_declaration.is_none()).then_some(is_marked)
+    }
+
+    pub fn is_threadprivate(&self) -> bool {
+        let marks =
+            self.scope.children().filter(|node| node.class == Class::Omp && node.first_word() == "threadprivate");
+        marks.into_iter().any(|mark| mark.mentions(self.name.lower()) || self.has(Attributes::COMMON))
+    }
+
+    pub fn is_assumed_size(&self) -> bool {
+        self.symbol.dimensions.iter().flatten().any(|last| last.text.lower().ends_with('*'))
     }
 
     /// Its type, with the scope in which that type's names are resolved.

@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Node, Proof, require};
+use super::{Access, Attributes, Callee, Entity, Lookup, Mode, Node, Proof, require};
 use crate::omp::{self, Leaf};
 use crate::source::Class;
 use crate::source::words::word_spans;
@@ -164,14 +164,15 @@ impl<'a> Region<'a> {
 
     /// The words in its statements that mean there what they mean outside it, each once.
     pub fn outer_names(self) -> Vec<Fragment> {
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut asked) = (FxHashSet::default(), FxHashSet::default());
         let mut found = Vec::new();
         for node in self.node.span_of(self.contents()).filter(|node| node.class == Class::Code) {
             let text = node.text();
             let is_component = |span: &Range<usize>| text.lower()[..span.start].trim_ascii_end().ends_with('%');
             for span in word_spans(text.lower()).filter(|span| !is_component(span)) {
                 let name = &text.lower()[span.clone()];
-                if !seen.contains(name) && node.lookup(name) == self.node.lookup(name) {
+                let is_outer = || node.scope() == self.node.scope() || node.lookup(name) == self.node.lookup(name);
+                if !seen.contains(name) && asked.insert((node.scope().id, name)) && is_outer() {
                     seen.insert(name);
                     found.push(text.part(span));
                 }
@@ -179,6 +180,51 @@ impl<'a> Region<'a> {
         }
         found.retain(|name| name.lower().starts_with(|first: char| first.is_ascii_alphabetic()));
         found
+    }
+
+    /// The variables from outside it whose values its statements use, each once.
+    pub fn outer_variables(self) -> Vec<(&'a Fragment, Entity<'a>)> {
+        let used = self.node.span_of(self.contents()).flat_map(|node| {
+            let effects = node.effects();
+            let is_callee = |access: &Access| {
+                effects
+                    .calls
+                    .iter()
+                    .any(|call| matches!(call.callee, Callee::Unknown) && std::ptr::eq(call.name, access.designator))
+            };
+            let accesses = effects.accesses.iter().filter(|access| access.mode != Mode::Inquire && !is_callee(access));
+            let variables = accesses.filter_map(|access| Some((access.name, node.variable(access.name).ok()?)));
+            variables.collect::<Vec<_>>()
+        });
+        let is_outer = |(name, variable): &(&Fragment, Entity)| {
+            !variable.has(Attributes::PARAMETER) && self.node.variable(name).is_ok_and(|outer| outer == *variable)
+        };
+        used.filter(is_outer).unique_by(|(name, _)| name.lower()).collect()
+    }
+
+    /// Those of them that are left to the `default` clause: no clause lists them, and OpenMP has no rule for them.
+    pub fn variables_without_sharing(self) -> Vec<(&'a Fragment, Entity<'a>)> {
+        let indices = self.loop_indices();
+        let mut variables = self.outer_variables();
+        variables.retain(|(name, variable)| {
+            !PRIVATISING.iter().chain(&["shared"]).any(|clause| self.directive.lists(clause, name.lower()))
+                && indices.iter().all(|index| index.lower() != name.lower())
+                && !(variable.is_associate_name() || variable.is_assumed_size() || variable.is_threadprivate())
+                && !(variable.has(Attributes::COMMON) && self.node.text().lower().contains('/'))
+        });
+        variables
+    }
+
+    /// Checks that no module or include that was not found may declare a name that it uses.
+    pub fn require_known_names(self) -> Proof<()> {
+        for node in self.node.span_of(self.contents()) {
+            for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
+                if let Lookup::Unknown(_, why) = node.lookup(access.name.lower()) {
+                    return Err(why);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The DO indices in it, which are private without a clause. One that a BLOCK in it declares is not listed.

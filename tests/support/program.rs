@@ -52,6 +52,8 @@ pub enum Host {
     FlangOpenMp,
     /// Without `-fopenmp`, so directives are comments: the reference for what a loop means.
     FlangSerial,
+    /// The same, from a compiler that shares no mistakes with flang.
+    GfortranSerial,
 }
 
 impl Host {
@@ -60,6 +62,7 @@ impl Host {
             Self::GfortranOpenMp => ("gfortran", &["-fopenmp", "-foffload=disable"]),
             Self::FlangOpenMp => ("flang-22", &["-fopenmp", OPENMP_VERSION]),
             Self::FlangSerial => ("flang-22", &[]),
+            Self::GfortranSerial => ("gfortran", &[]),
         };
         let mut command = Command::new(compiler);
         command.args(flags);

@@ -156,7 +156,7 @@ impl<'c, 'a> Copies<'c, 'a> {
     /// For copies directly under `teams`, where OpenMP allows `atomic` only inside a `parallel`.
     pub fn merge_on_one_thread(&mut self) {
         if !self.after.is_empty() {
-            self.after = format!("!$omp parallel num_threads(1)\n{}!$omp end parallel\n", self.after);
+            self.after = format!("!$omp parallel num_threads(1_4)\n{}!$omp end parallel\n", self.after);
         }
     }
 

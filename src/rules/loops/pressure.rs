@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::Nest;
 use super::nest::Workers;
 use super::reduction::observed_reductions;
-use super::{Nest, written_values};
 use crate::sema::{Attributes, Region, first_unwritten_reads};
 use crate::syntax::{Category, Fragment};
 
@@ -59,10 +59,8 @@ pub fn resets(nest: &Nest, workers: Workers) -> String {
 /// Whether a thread has something of its own from which it can learn that it has run an iteration before.
 fn can_tell_first_iteration(nest: &Nest) -> bool {
     let region = nest.region;
-    let carries_a_value =
-        || first_unwritten_reads(region.node, nest.body.clone(), &written_values(region)).iter().any(Option::is_some);
     let copies_by_default = region.and_ancestors().any(|outer| outer.directive.lists("default", "firstprivate"));
-    copies_by_default || nest.asks_for_ids().is_some() || !observed_reductions(region).is_empty() || carries_a_value()
+    copies_by_default || nest.asks_for_ids().is_some() || !observed_reductions(region).is_empty()
 }
 
 /// A scalar's name, or each element of an array of constant shape.

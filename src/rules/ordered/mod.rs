@@ -44,7 +44,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             remove_clause(&mut fix, region.node, clause);
         }
     }
-    fix.add_clause(region.node, "num_threads(1)").claim(region.ids());
+    fix.add_clause(region.node, "num_threads(1_4)").claim(region.ids());
     cx.propose(region.node, fix)
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::omp::Leaf;
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Access, Attributes, Entity, Mode, Node, Proof, Region, reason, require};
+use crate::sema::{Attributes, Node, Proof, Region, reason, require};
 use crate::source::Class;
 use crate::syntax::{Construct, Stmt};
 use crate::{Profile, Status};
@@ -52,38 +52,25 @@ fn require_listed(region: Region) -> Proof<()> {
     if !region.directive.lists("default", "none") {
         return Ok(());
     }
-    let (at, indices) = (region.node, region.loop_indices());
-    let directives = || at.span_of(region.ids()).filter(|node| node.class == Class::Omp);
-    let is_header = |node: &Node| node.opens(Construct::Do) && Some(node.id) >= region.do_loop;
-    for node in certain_statements(region).filter(|node| !is_header(node)) {
-        let effects = node.effects();
-        let is_callee = |access: &Access| effects.calls.iter().any(|call| std::ptr::eq(call.name, access.designator));
-        for access in effects.accesses.iter().filter(|access| access.mode != Mode::Inquire && !is_callee(access)) {
-            let (name, outer) = (access.name.lower(), at.variable(access.name).ok());
-            let is_listed = directives().any(|directive| directive.hidden || directive.mentions(name))
-                || indices.iter().any(|index| index.lower() == name)
-                || node.ancestors().any(|outer| outer.is_do_concurrent() || outer.opens(Construct::Forall));
-            let needs_clause = outer == node.variable(access.name).ok() && outer.as_ref().is_some_and(needs_clause);
-            require!(is_listed || !needs_clause, "`default(none)` needs a clause for `{}`", access.name);
-        }
+    for (name, variable) in region.variables_without_sharing() {
+        let mut mentions = region.node.span_of(region.ids()).filter(|node| node.mentions(name.lower()));
+        // flang has rules of its own for these.
+        let is_excused = mentions.any(|node| {
+            node.class == Class::Omp
+                || !region.node.implies(node)
+                || [node]
+                    .into_iter()
+                    .chain(node.ancestors())
+                    .any(|outer| outer.is_do_concurrent() || outer.opens(Construct::Forall))
+                || (node.opens(Construct::Do) && region.do_loop.is_some())
+        });
+        let is_declared = !variable.symbol.declared_at.is_empty() && !variable.has(Attributes::EQUIVALENCE);
+        require!(
+            is_excused || !is_declared || variable.is_declare_target() != Some(false),
+            "`default(none)` needs a clause for `{name}`"
+        );
     }
     Ok(())
-}
-
-/// Whether OpenMP certainly gives a variable no sharing of its own.
-fn needs_clause(variable: &Entity) -> bool {
-    let is_threadprivate = |node: Node| {
-        node.class == Class::Omp
-            && node.first_word() == "threadprivate"
-            && (node.mentions(variable.name.lower()) || variable.has(Attributes::COMMON))
-    };
-    let is_assumed_size = variable.symbol.dimensions.iter().flatten().any(|last| last.text.lower().ends_with('*'));
-    !(variable.has(Attributes::PARAMETER | Attributes::EQUIVALENCE)
-        || variable.is_associate_name()
-        || variable.symbol.declared_at.is_empty()
-        || is_assumed_size
-        || variable.is_declare_target() != Some(false)
-        || variable.scope.children().any(is_threadprivate))
 }
 
 fn require_chunk(region: Region) -> Proof<()> {

@@ -41,7 +41,8 @@ fn check_written(cx: &Context, region: Region) -> Proof<()> {
 
 /// The procedure may also be called outside any `parallel`, or may never reach its loop.
 fn check_called(cx: &Context, outer: Region) -> Proof<()> {
-    if outer.has(Leaf::Parallel)
+    if !cx.is_follow_up
+        && outer.has(Leaf::Parallel)
         && outer.is_on_device()
         && let Some(inner) = outer.called_regions().find(|&inner| levels(inner) > 0)
         && let Some(name) = inner.node.unit().unit_name()

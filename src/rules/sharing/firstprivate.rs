@@ -1,14 +1,12 @@
 //! Cures `firstprivate` and `defaultmap(firstprivate)`.
 
-use itertools::Itertools;
-
 use super::{by_hand, is_plain_scalar};
 use crate::edit::Fix;
 use crate::omp::Leaf;
 use crate::rules::clauses::{listed, remove_clause};
 use crate::rules::loops::{HostCopies, needs_own_copy};
 use crate::rules::{Check, Context, FLANG_22, Rule};
-use crate::sema::{Attributes, Entity, Lookup, Mode, Proof, Region, reason};
+use crate::sema::{Attributes, Entity, Proof, Region, reason};
 use crate::syntax::{Category, Fragment};
 use crate::{Profile, Status};
 
@@ -64,7 +62,7 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
                 .is_declare_target()
                 .ok_or_else(|| reason!("without its module's source, `{name}` may be `declare target`"))?;
             if !is_on_device && (category == "all" || category == category_of(&variable)?) {
-                host.add(cx, region, &name, &prefix)?;
+                host.add(cx, region, name, &prefix)?;
             }
         }
     }
@@ -74,28 +72,13 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
 }
 
 /// The variables from outside a kernel that it uses, and that none of its directive's clauses lists.
-fn unlisted_variables(region: Region) -> Proof<Vec<(Fragment, Entity)>> {
-    let mut found = Vec::new();
-    for node in region.node.span_of(region.contents()) {
-        for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
-            if let Lookup::Unknown(_, why) = node.lookup(access.name.lower()) {
-                return Err(why);
-            }
-            let is_listed = region.directive.clauses.iter().any(|clause| {
-                !clause.is("shared") && clause.items().iter().any(|item| item.base_name() == access.name.lower())
-            });
-            let variable = node
-                .variable(access.name)
-                .ok()
-                .filter(|variable| region.node.variable(access.name).is_ok_and(|outer| outer == *variable));
-            found.extend(
-                variable
-                    .filter(|variable| !is_listed && !variable.has(Attributes::PARAMETER))
-                    .map(|variable| (access.name.clone(), variable)),
-            );
-        }
-    }
-    Ok(found.into_iter().unique_by(|(name, _)| name.compact()).collect())
+fn unlisted_variables<'a>(region: Region<'a>) -> Proof<Vec<(&'a Fragment, Entity<'a>)>> {
+    region.require_known_names()?;
+    let clauses = || region.directive.clauses.iter().filter(|clause| !clause.is("shared"));
+    let mut variables = region.outer_variables();
+    variables
+        .retain(|(name, _)| !clauses().flat_map(|clause| clause.items()).any(|item| item.base_name() == name.lower()));
+    Ok(variables)
 }
 
 fn category_of(variable: &Entity) -> Proof<&'static str> {

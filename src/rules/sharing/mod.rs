@@ -2,6 +2,7 @@
 
 pub mod array_reduction;
 pub mod default_init;
+pub mod default_private;
 pub mod firstprivate;
 pub mod last_value;
 pub mod missing_private;

@@ -34,7 +34,7 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
         None => "1".to_owned(),
         Some((_, Some(given))) => given.to_string(),
         Some((teams, None)) => {
-            fix.add_clause(teams.node, format!("num_teams({TEAMS})"));
+            fix.add_clause(teams.node, format!("num_teams({TEAMS}_4)"));
             TEAMS.to_string()
         }
     };

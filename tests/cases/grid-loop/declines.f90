@@ -45,6 +45,10 @@ subroutine declines(r, n)
   end do
   !$omp target teams distribute parallel do private(t) default(private) shared(r)
   do i = 1, n
+    !$omp simd simdlen(2)
+    do j = 1, 2
+      t(j) = j
+    end do
     r(i) = t(1)
   end do
   !$omp target parallel

@@ -1,5 +1,5 @@
 ! test: build run
-! flang crashes on a subtotal under `default(private)`.
+! A subtotal under `default(private)` would crash flang.
 program m
   real :: a(8), t(2), s
   integer :: i
