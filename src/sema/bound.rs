@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Add, Sub};
 
 use super::redeclare::means_the_same;
-use super::{Affine, Attributes, Entity, Node, Role, Spelling};
+use super::{Affine, Attributes, Entity, Node, Spelling};
 use crate::source::words::names;
 use crate::syntax::{Expr, ExprKind};
 
@@ -172,8 +172,7 @@ impl<'a> Entity<'a> {
             _ if means_the_same(&expr.text, scope, at, false) => Bound::new(at, expr, spelling),
             _ => None,
         };
-        let is_deferred =
-            self.has(Attributes::ALLOCATABLE | Attributes::POINTER) || matches!(self.symbol.role, Role::Alias(_));
+        let is_deferred = self.has(Attributes::ALLOCATABLE | Attributes::POINTER) || self.is_associate_name();
         let values = self.constant_bounds();
         let dimension = |number: usize| {
             let declared = self.symbol.dimensions.as_ref().and_then(|all| all.get(number)).filter(|_| !is_deferred);

@@ -57,6 +57,11 @@ impl Callee<'_> {
         matches!(self, Self::Intrinsic(_))
     }
 
+    /// Whether it is the user's, and elemental whichever procedure it is.
+    pub fn is_elemental_procedure(&self) -> bool {
+        matches!(self, Self::Procedures(all) if all.iter().all(|each| each.has_prefix("elemental")))
+    }
+
     /// For a function: whether it matters how often it is called.
     pub fn may_have_side_effects(&self) -> bool {
         match self {

@@ -91,9 +91,9 @@ impl<'a> Entity<'a> {
     }
 
     pub fn is_threadprivate(&self) -> bool {
-        let marks =
+        let mut marks =
             self.scope.children().filter(|node| node.class == Class::Omp && node.first_word() == "threadprivate");
-        marks.into_iter().any(|mark| mark.mentions(self.name.lower()) || self.has(Attributes::COMMON))
+        marks.any(|mark| mark.mentions(self.name.lower()) || self.has(Attributes::COMMON))
     }
 
     pub fn is_assumed_size(&self) -> bool {
@@ -148,8 +148,7 @@ impl<'a> Entity<'a> {
             _ => Some((None, dimension)),
         });
         let bounds: Vec<_> = bounds.collect::<Option<_>>()?;
-        let is_explicit = !matches!(self.symbol.role, Role::Alias(_))
-            && !bounds.iter().any(|b| matches!(b.1.kind, ExprKind::Assumed));
+        let is_explicit = !self.is_associate_name() && !bounds.iter().any(|b| matches!(b.1.kind, ExprKind::Assumed));
         is_explicit.then_some(bounds)
     }
 

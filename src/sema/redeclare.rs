@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Attributes, Entity, Lookup, Node, Proof, Role, reason, require};
+use super::{Attributes, Entity, Lookup, Node, Proof, reason, require};
 use crate::source::words::names;
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, argument};
 
@@ -55,7 +55,7 @@ impl<'a> Entity<'a> {
     /// Its type with kind and length, as a declaration at the given statement must spell it.
     pub fn type_text(&self, at: Node<'a>, spelling: Spelling) -> Proof<String> {
         let name = &self.name;
-        require!(!matches!(self.symbol.role, Role::Alias(_)), "`{name}` is an associate name");
+        require!(!self.is_associate_name(), "`{name}` is an associate name");
         require!(!self.symbol.varies, "the declaration of `{name}` differs between preprocessor arms");
         let (scope, spec) = self.type_spec()?;
         require!(spec.category != Category::Polymorphic, "`{name}` is polymorphic");

@@ -69,9 +69,7 @@ impl<'a> Node<'a> {
             ExprKind::Apply(name, arguments) if let Some(callee) = self.callee(name, arguments) => match callee {
                 Callee::Intrinsic(Intrinsic::Elemental) => self.common_rank(arguments),
                 Callee::Intrinsic(_) => self.rank_of_intrinsic(expr, name.text.lower(), arguments),
-                Callee::Procedures(candidates) if candidates.iter().all(|each| each.has_prefix("elemental")) => {
-                    self.common_rank(arguments)
-                }
+                callee if callee.is_elemental_procedure() => self.common_rank(arguments),
                 Callee::Procedures(candidates) => {
                     let ranks: Vec<_> = candidates.iter().map(|each| each.result()?.rank()).collect::<Proof<_>>()?;
                     let may_be_elemental = candidates.iter().any(|each| each.has_prefix("elemental"));

@@ -224,7 +224,7 @@ impl<'a> Typer<'a> {
                 self.spec(scope, &spec, entity.kind(), asked())?
             }
         };
-        if entity.symbol.varies || entity.symbol.length.is_some() || matches!(entity.symbol.role, Role::Alias(_)) {
+        if entity.symbol.varies || entity.symbol.length.is_some() || entity.is_associate_name() {
             found.kind = asked().map(Some).ok_or_else(|| reason!("the kind of `{}` is not known", entity.name));
         }
         Ok(found)

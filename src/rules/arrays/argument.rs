@@ -33,7 +33,7 @@ pub fn copy_for(at: Node, callee: &Callee, name: &Expr, position: usize, argumen
         };
         return (!is_function_result).then_some(Copy::Expression);
     };
-    if matches!(callee, Callee::Procedures(all) if all.iter().all(|each| each.has_prefix("elemental"))) {
+    if callee.is_elemental_procedure() {
         return None;
     }
     let expects_contiguous = || match callee {

@@ -4,7 +4,7 @@ use crate::Status;
 use crate::edit::Fix;
 use crate::rules::Context;
 use crate::rules::loops::is_passed_by_value;
-use crate::sema::{Attributes, Mode, Node, Proof, Region, Role, reason, require};
+use crate::sema::{Attributes, Mode, Node, Proof, Region, reason, require};
 use crate::source::Class;
 use crate::syntax::{Fragment, Stmt};
 
@@ -51,7 +51,7 @@ fn racing_write<'a>(region: Region<'a>, sequential: &[Node<'a>]) -> Option<(Node
             || indices.iter().any(|index| index.lower() == name.lower())
             || (variable.is_local() && region.ids().contains(&variable.scope.id))
             || region.target().is_some_and(|target| is_passed_by_value(target, &variable));
-        !is_own || variable.has(Attributes::POINTER) || matches!(variable.symbol.role, Role::Alias(_))
+        !is_own || variable.has(Attributes::POINTER) || variable.is_associate_name()
     };
     let accesses =
         || sequential.iter().flat_map(|&node| node.effects().accesses.into_iter().map(move |one| (node, one)));
