@@ -2,9 +2,13 @@
 //!
 //! `docs/architecture.md` describes the layers and their invariants.
 
+mod analysis;
+mod codegen;
 mod compiler;
 mod edit;
 mod engine;
+mod kernel;
+mod message;
 mod omp;
 mod outcome;
 pub mod rules;

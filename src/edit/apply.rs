@@ -6,7 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::emit::lay_out;
-use super::{Change, Fix, Piece, Style, spliced};
+use super::style::Style;
+use super::{Change, Fix, Piece, spliced};
 use crate::Form;
 use crate::sema::{Node, Region};
 use crate::source::Class;

@@ -1,7 +1,6 @@
 //! Lays new code out as physical lines.
 
-use super::Style;
-use super::style::indent_of;
+use super::style::{Style, indent_of};
 use crate::Form;
 use crate::sema::Node;
 use crate::source::Class;

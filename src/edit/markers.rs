@@ -1,6 +1,6 @@
 //! Adds `# line "file"` markers, so that errors and debuggers point at the user's lines.
 
-use super::Style;
+use super::style::Style;
 use crate::Origin;
 use crate::sema::Node;
 use crate::source::{Class, decode};

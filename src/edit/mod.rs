@@ -10,12 +10,13 @@ mod style;
 
 use std::ops::Range;
 
+use crate::message::{Proof, require};
+use crate::sema::Node;
+use crate::syntax::{Fragment, Stmt};
+
 pub use apply::{Written, apply};
 pub use markers::add_line_markers;
 pub use style::Style;
-
-use crate::sema::{Node, Proof, require};
-use crate::syntax::{Fragment, Stmt};
 
 #[derive(Clone, Debug)]
 enum Change {

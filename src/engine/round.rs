@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::edit::Fix;
-use crate::rules::{self, Context, Progress, Proposal, Site, Verdict};
+use crate::kernel::Site;
+use crate::rules::{self, Context, Progress, Proposal, Verdict};
 use crate::sema::Node;
 use crate::{Finding, Kernel, Settings, Status};
 

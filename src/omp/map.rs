@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Clause, Directive, Leaf};
+use super::directive::{Clause, Directive, Leaf};
 use crate::syntax::Fragment;
 
 /// Which of the directives of [`Leaf::Transfer`] it is.

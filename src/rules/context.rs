@@ -7,9 +7,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, Progress, Rule, Site};
+use super::progress::Progress;
+use super::{Check, Rule};
+use crate::analysis::{CallGraph, Mentions, Sizes, Summaries};
 use crate::edit::Fix;
-use crate::sema::{Node, Proof, Reason, Spelling, reason, require};
+use crate::kernel::Site;
+use crate::message::{Proof, Reason, reason, require};
+use crate::sema::{Node, Spelling};
 use crate::source::Class;
 use crate::source::words::{split_word, words};
 use crate::{Choice, Kernel, Profile, Settings, Status};
@@ -32,7 +36,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// An earlier round of this run changed the site.
     pub is_follow_up: bool,
-    pub calls: super::calls::Memo,
+    pub calls: Memo,
     pub progress: &'a Progress,
     root: Node<'a>,
     kernels: &'a [Kernel],
@@ -215,4 +219,13 @@ impl<'a> Context<'a> {
         let mut candidates = [base.clone()].into_iter().chain((2..).map(|count| format!("{base}_{count}")));
         candidates.find(|name| !is_macro(name) && !is_taken(name)).unwrap_or(base)
     }
+}
+
+/// What the rules have learnt about procedures in one round.
+#[derive(Default)]
+pub struct Memo {
+    pub graph: CallGraph,
+    pub sizes: Sizes,
+    pub mentions: Mentions,
+    pub touches: Summaries,
 }

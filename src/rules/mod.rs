@@ -1,65 +1,59 @@
 //! The rules, and what they share. A rule's file holds its logic, and the page beside it its manual.
 
-mod arrays;
-mod calls;
-mod clauses;
-mod constructs;
 mod context;
-mod loops;
-mod mapping;
-mod ordered;
+mod cure;
+mod lint;
+mod normalise;
+mod optimise;
 mod progress;
-mod semantics;
-mod sharing;
-mod site;
-mod speed;
+
+use crate::kernel::Site;
+use crate::message::Proof;
+use crate::sema::{Node, Region};
+use crate::{Profile, Settings, Status};
 
 pub(crate) use context::{Context, Proposal, Verdict};
 pub(crate) use progress::Progress;
-pub(crate) use site::Site;
-
-use crate::sema::{Node, Proof, Region};
-use crate::{Profile, Settings, Status};
 
 /// Where two fixes touch the same statement, the earlier rule's lands first.
 pub static ALL: &[&Rule] = &[
-    &semantics::invalid_directive::RULE,
-    &sharing::default_private::RULE,
-    &sharing::private_size::RULE,
-    &arrays::array_syntax::RULE,
-    &arrays::real_modulo::RULE,
-    &arrays::runtime_call::RULE,
-    &sharing::missing_private::RULE,
-    &calls::alias::RULE,
-    &semantics::clause_forms::RULE,
-    &semantics::parallel_if::RULE,
-    &semantics::collapse::RULE,
-    &semantics::device_task::RULE,
-    &semantics::device_sections::RULE,
-    &semantics::loop_construct::RULE,
-    &constructs::stop::RULE,
-    &constructs::constant_index::RULE,
-    &mapping::update_component::RULE,
-    &mapping::map_component::RULE,
-    &mapping::resident_record::RULE,
-    &sharing::target_private::RULE,
-    &sharing::shared_local::RULE,
-    &sharing::firstprivate::RULE,
-    &sharing::array_reduction::RULE,
-    &sharing::last_value::RULE,
-    &sharing::default_init::RULE,
-    &ordered::RULE,
-    &semantics::schedule::RULE,
-    &semantics::nested_parallel::RULE,
-    &semantics::distribute_parallel::RULE,
-    &speed::grid_loop::RULE,
-    &semantics::cycle::RULE,
-    &semantics::teams_statement::RULE,
-    &semantics::loop_barrier::RULE,
-    &speed::block_private::RULE,
-    &speed::unroll::RULE,
-    &calls::inline::RULE,
-    &speed::descriptors::RULE,
+    &lint::invalid_directive::RULE,
+    &normalise::default_private::RULE,
+    &normalise::private_size::RULE,
+    &cure::array_syntax::RULE,
+    &cure::real_modulo::RULE,
+    &lint::runtime_call::RULE,
+    &lint::missing_private::RULE,
+    &cure::exchanged_arguments::RULE,
+    &normalise::clause_forms::RULE,
+    &normalise::parallel_if::RULE,
+    &normalise::collapse::RULE,
+    &cure::constructs::device_task::RULE,
+    &cure::constructs::device_sections::RULE,
+    &normalise::loop_construct::RULE,
+    &cure::stop::RULE,
+    &cure::constant_index::RULE,
+    &cure::mapping::update_component::RULE,
+    &cure::mapping::map_component::RULE,
+    &cure::mapping::resident_record::RULE,
+    &cure::sharing::target_private::RULE,
+    &cure::sharing::shared_local::RULE,
+    &cure::sharing::firstprivate::RULE,
+    &cure::sharing::array_reduction::RULE,
+    &cure::sharing::last_value::RULE,
+    &cure::sharing::default_init::RULE,
+    &cure::ordered::RULE,
+    &cure::constructs::schedule::RULE,
+    &cure::constructs::nested_parallel::RULE,
+    &cure::constructs::distribute_parallel::RULE,
+    &optimise::grid_loop::RULE,
+    &cure::constructs::cycle::RULE,
+    &cure::constructs::teams_statement::RULE,
+    &cure::constructs::loop_barrier::RULE,
+    &optimise::block_private::RULE,
+    &optimise::unroll::RULE,
+    &optimise::inline::RULE,
+    &optimise::descriptors::RULE,
 ];
 
 pub struct Rule {

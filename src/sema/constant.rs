@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
-use super::{Attributes, Entity, Lookup, Node};
+use super::entity::Entity;
+use super::lookup::Lookup;
+use super::node::Node;
+use super::symbol::Attributes;
 use crate::source::{MAX_DEPTH, Macro};
 use crate::syntax::{Category, Expr, ExprKind, argument};
 

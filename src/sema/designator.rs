@@ -1,6 +1,9 @@
 //! Resolves `q(i)%sf(j, :)` into its parts.
 
-use super::{Attributes, Entity, Node, Proof, Role, reason, require};
+use super::entity::Entity;
+use super::node::Node;
+use super::symbol::{Attributes, Role};
+use crate::message::{Proof, reason, require};
 use crate::syntax::{Category, Expr, ExprKind};
 
 #[derive(Clone)]

@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::{Attributes, Lookup, Node, Proof, Region, Role, Symbol, reason, require};
+use super::lookup::Lookup;
+use super::node::Node;
+use super::region::Region;
+use super::symbol::{Attributes, Role, Symbol};
+use crate::message::{Proof, reason, require};
 use crate::omp::Leaf;
 use crate::source::words::names;
 use crate::source::{Class, MAX_DEPTH};

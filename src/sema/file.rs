@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::table::Table;
 use crate::Refusal;
-use crate::omp::{Region, bind_regions};
+use crate::omp::{Extent, bind_regions};
 use crate::source::{Class, Reading, Source};
 use crate::syntax::{Cache, Head, Outline, Parsed};
 
@@ -13,14 +13,14 @@ pub struct File {
     pub source: Source,
     pub(super) parsed: Vec<Arc<Parsed>>,
     pub(super) outline: Outline,
-    pub(super) regions: Vec<Region>,
+    pub(super) regions: Vec<Extent>,
     /// For each statement that opens a scope.
     pub(super) tables: Vec<OnceLock<Box<Table>>>,
     /// For each statement: it is known to call none of the user's code. Several rules ask.
-    pub(super) calls_nothing: Vec<AtomicBool>,
+    pub calls_nothing: Vec<AtomicBool>,
     /// For each statement: it is known to hold no defined operator or assignment.
-    pub(super) has_no_operations: Vec<AtomicBool>,
-    pub(super) device_procedures: OnceLock<Vec<usize>>,
+    pub has_no_operations: Vec<AtomicBool>,
+    pub device_procedures: OnceLock<Vec<usize>>,
     /// Its place in the index; unset for the file that is being rewritten.
     pub(super) slot: OnceLock<usize>,
     /// For each line, the line of the user's input that it stands for. Empty if this is that input.

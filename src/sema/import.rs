@@ -1,8 +1,10 @@
 //! Follows `use` statements into modules.
 
 use super::intrinsics::library_prefixes;
-use super::lookup::Search;
-use super::{Attributes, Lookup, Node, reason};
+use super::lookup::{Lookup, Search};
+use super::node::Node;
+use super::symbol::Attributes;
+use crate::message::reason;
 use crate::source::MAX_DEPTH;
 use crate::syntax::Stmt;
 

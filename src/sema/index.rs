@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::{FrozenMap, FrozenVec};
 
-use super::{File, Node};
+use super::file::File;
+use super::node::Node;
 use crate::source::{self, Reading};
 use crate::syntax::Cache;
 use crate::{Input, Loader, Profile, Settings};

@@ -1,8 +1,10 @@
 //! Resolves a name through scopes, host association and `use`.
 
+use super::entity::Entity;
 use super::intrinsics::intrinsic;
-use super::symbol::differs;
-use super::{Attributes, Entity, Node, Proof, Reason, Role, Symbol, reason, require};
+use super::node::{Node, NodeKey};
+use super::symbol::{Attributes, Role, Symbol, differs};
+use crate::message::{Proof, Reason, reason, require};
 use crate::source::words::names;
 use crate::source::{Class, Macro};
 use crate::syntax::{Construct, Fragment, Head, Stmt, TypeSpec};
@@ -41,7 +43,7 @@ pub(super) enum Remembered {
 }
 
 /// The modules through which a search has come.
-pub(super) type Search = Vec<super::call_graph::NodeKey>;
+pub(super) type Search = Vec<NodeKey>;
 
 impl<'a> Node<'a> {
     fn is_scope(self) -> bool {

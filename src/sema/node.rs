@@ -2,8 +2,11 @@
 
 use std::ops::{Deref, Range};
 
-use super::{File, Index, Proof, require};
-use crate::source::{Class, Source, Statement, words};
+use super::file::File;
+use super::index::Index;
+use crate::message::{Proof, require};
+use crate::source::words;
+use crate::source::{Class, Source, Statement};
 use crate::syntax::{Construct, Fragment, Head, Stmt, construct_name};
 
 #[derive(Clone, Copy)]
@@ -37,6 +40,10 @@ impl<'a> Node<'a> {
     /// Another statement of the same file.
     pub fn at(self, id: usize) -> Self {
         Self { id, ..self }
+    }
+
+    pub fn key(self) -> NodeKey {
+        (std::ptr::from_ref(self.file).addr(), self.id)
     }
 
     pub fn span_of(self, ids: Range<usize>) -> impl DoubleEndedIterator<Item = Self> + Clone {
@@ -246,3 +253,6 @@ impl<'a> Node<'a> {
         Ok(())
     }
 }
+
+/// Tells a statement from those of every other file that is loaded.
+pub type NodeKey = (usize, usize);

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::callee::{Callee, specifics};
 use super::intrinsics::{Intrinsic, library_prefixes};
-use super::types::{Operator, operator_class};
-use super::{Callee, Node, Proof, reason, require};
+use super::node::Node;
+use super::types::{OperatorClass, operator_class};
+use crate::message::{Proof, reason, require};
 use crate::source::words::names;
 use crate::syntax::Category::{self, Character, Derived, Logical, Polymorphic};
 use crate::syntax::{Construct, Expr, ExprKind, Head, Stmt};
@@ -15,7 +17,7 @@ const SYNONYMS: [[&str; 2]; 6] =
 
 impl<'a> Node<'a> {
     /// The procedures that an operator may call: none if unknown, and `None` if Fortran defines it for such operands.
-    pub(super) fn operation(self, operator: &str, operands: &[&Expr]) -> Option<Vec<Self>> {
+    pub fn operation(self, operator: &str, operands: &[&Expr]) -> Option<Vec<Self>> {
         let mut categories = operands.iter().filter_map(|operand| self.operand_category(operand));
         if operator_class(operator).is_some_and(|class| categories.all(|category| class.takes(category))) {
             return None;
@@ -27,7 +29,7 @@ impl<'a> Node<'a> {
     }
 
     /// The same for an assignment. A finaliser counts as an unknown procedure.
-    pub(super) fn assignment(self, target: &Expr, value: &Expr) -> Option<Vec<Self>> {
+    pub fn assignment(self, target: &Expr, value: &Expr) -> Option<Vec<Self>> {
         let assigned = self.designator(target).ok()?.last().entity.clone();
         let category = assigned.category().ok()?;
         let specifics = if matches!(category, Derived | Polymorphic) {
@@ -124,7 +126,7 @@ impl<'a> Node<'a> {
     fn specifics_of_overload(self, scope: Self) -> Option<Vec<Self>> {
         let text = self.text().compact();
         match (self.first_word(), text.rsplit_once(")=>")) {
-            _ if self.opens(Construct::Interface) => super::effects::specifics(scope, &[self.id], &[]),
+            _ if self.opens(Construct::Interface) => specifics(scope, &[self.id], &[]),
             ("generic", Some((_, listed))) => {
                 let definition = self.parent().filter(|parent| parent.opens(Construct::Type));
                 let specific = |name| match definition {
@@ -138,7 +140,7 @@ impl<'a> Node<'a> {
     }
 }
 
-impl Operator {
+impl OperatorClass {
     fn takes(self, category: Category) -> bool {
         match self {
             Self::Arithmetic => category.is_numeric(),

@@ -2,7 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Attributes, Entity, Lookup, Node, Proof, reason, require};
+use super::entity::Entity;
+use super::lookup::Lookup;
+use super::node::Node;
+use super::symbol::Attributes;
+use crate::message::{Proof, reason, require};
 use crate::source::words::names;
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, argument};
 
@@ -102,7 +106,7 @@ impl<'a> Entity<'a> {
 
 /// Whether a constant's text means at `to` what it means at `from`. Names that cannot be resolved
 /// pass only if the language demands a constant there, and both places look for them in the same scope.
-pub(super) fn means_the_same<'a>(text: &Fragment, from: Node<'a>, to: Node<'a>, must_be_constant: bool) -> bool {
+pub fn means_the_same<'a>(text: &Fragment, from: Node<'a>, to: Node<'a>, must_be_constant: bool) -> bool {
     let is_same_file = std::ptr::eq(from.file, to.file);
     names(text.spelled()).all(|spelled| {
         let word = spelled.to_ascii_lowercase();

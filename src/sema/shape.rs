@@ -1,12 +1,17 @@
 //! The ranks of expressions.
 
+use super::callee::Callee;
+use super::entity::Entity;
 use super::intrinsics::Intrinsic;
-use super::{Attributes, Callee, Entity, Lookup, Node, Proof, reason, require};
+use super::lookup::Lookup;
+use super::node::Node;
+use super::symbol::Attributes;
+use crate::message::{Proof, reason, require};
 use crate::syntax::{Category, Expr, ExprKind, argument};
 
 /// A reference to an intrinsic that reduces an array, or one dimension of it, with its arguments by role.
 #[derive(Clone, Copy)]
-pub struct Reduction<'e> {
+pub struct ReducingCall<'e> {
     pub name: &'e str,
     pub array: &'e Expr,
     /// What `findloc` looks for.
@@ -17,7 +22,7 @@ pub struct Reduction<'e> {
     pub back: Option<&'e Expr>,
 }
 
-impl<'e> Reduction<'e> {
+impl<'e> ReducingCall<'e> {
     /// `None` if the intrinsic is not a reduction.
     pub fn new(at: Node, name: &'e str, arguments: &'e [Expr]) -> Option<Self> {
         let mut keywords = match name {
@@ -110,7 +115,7 @@ impl<'a> Node<'a> {
         let unknown = || reason!("the rank of `{expr}` is not known");
         let given = |position, keyword| argument(arguments, position, keyword);
         let rank = |position, keyword| self.rank_of(given(position, keyword).ok_or_else(unknown)?);
-        if let Some(reduction) = Reduction::new(self, name, arguments) {
+        if let Some(reduction) = ReducingCall::new(self, name, arguments) {
             return match reduction.dim {
                 Some(_) => self.rank_of(reduction.array)?.checked_sub(1).ok_or_else(unknown),
                 None => Ok(reduction.is_location().into()),

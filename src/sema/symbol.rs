@@ -2,7 +2,8 @@
 
 use bitflags::bitflags;
 
-use super::{Node, Reason, reason};
+use super::node::Node;
+use crate::message::{Reason, reason};
 use crate::source::Class;
 use crate::syntax::{Category, Construct, Declaration, Expr, Fragment, Head, Header, Stmt, TypeSpec};
 

@@ -5,8 +5,10 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::lookup::Remembered;
-use super::{Node, Symbol};
-use crate::source::{Class, words};
+use super::node::Node;
+use super::symbol::Symbol;
+use crate::source::Class;
+use crate::source::words;
 use crate::syntax::{Construct, Head};
 
 #[derive(Default)]

@@ -1,7 +1,12 @@
 //! The types of expressions, with kinds that can be written out at the statement that holds them.
 
-use super::redeclare::means_the_same;
-use super::{Callee, Entity, Node, Proof, Reduction, Role, Spelling, reason, require};
+use super::callee::Callee;
+use super::entity::Entity;
+use super::node::Node;
+use super::redeclare::{Spelling, means_the_same};
+use super::shape::ReducingCall;
+use super::symbol::Role;
+use crate::message::{Proof, reason, require};
 use crate::source::Macro;
 use crate::syntax::Category::{self, Character, Complex, Derived, Integer, Logical, Polymorphic, Real};
 use crate::syntax::{Construct, Expr, ExprKind, TypeSpec, argument};
@@ -18,7 +23,7 @@ pub struct Type<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Operator {
+pub(super) enum OperatorClass {
     Arithmetic,
     Comparison,
     Logic,
@@ -26,14 +31,14 @@ pub(super) enum Operator {
 }
 
 /// `None` for a defined operator.
-pub(super) fn operator_class(operator: &str) -> Option<Operator> {
+pub(super) fn operator_class(operator: &str) -> Option<OperatorClass> {
     Some(match operator {
-        "+" | "-" | "*" | "/" | "**" => Operator::Arithmetic,
+        "+" | "-" | "*" | "/" | "**" => OperatorClass::Arithmetic,
         "==" | "/=" | "<" | "<=" | ">" | ">=" | ".eq." | ".ne." | ".lt." | ".le." | ".gt." | ".ge." => {
-            Operator::Comparison
+            OperatorClass::Comparison
         }
-        ".and." | ".or." | ".not." | ".eqv." | ".neqv." => Operator::Logic,
-        "//" => Operator::Concatenation,
+        ".and." | ".or." | ".not." | ".eqv." | ".neqv." => OperatorClass::Logic,
+        "//" => OperatorClass::Concatenation,
         _ => return None,
     })
 }
@@ -142,14 +147,14 @@ impl<'a> Typer<'a> {
                 let all = |category| operands.iter().all(|operand| operand.category == category);
                 let are_numbers = operands.iter().all(Type::is_numeric);
                 match operator_class(operator.lower()) {
-                    Some(Operator::Arithmetic) if are_numbers => {
+                    Some(OperatorClass::Arithmetic) if are_numbers => {
                         operands.into_iter().reduce(Type::join).ok_or_else(unknown)
                     }
-                    Some(Operator::Comparison) if are_numbers || all(Character) => Ok(Type::new(Logical)),
-                    Some(Operator::Logic) if all(Logical) => {
+                    Some(OperatorClass::Comparison) if are_numbers || all(Character) => Ok(Type::new(Logical)),
+                    Some(OperatorClass::Logic) if all(Logical) => {
                         operands.into_iter().reduce(Type::join).ok_or_else(unknown)
                     }
-                    Some(Operator::Concatenation) if all(Character) => Ok(Type::new(Character)),
+                    Some(OperatorClass::Concatenation) if all(Character) => Ok(Type::new(Character)),
                     _ => Err(reason!("`{operator}` is a defined operator")),
                 }
             }
@@ -256,7 +261,7 @@ impl<'a> Typer<'a> {
     /// `None` for an intrinsic whose result is not modelled.
     fn intrinsic(self, name: &str, arguments: &[Expr]) -> Proof<Option<Type<'a>>> {
         let kind_at = |category, position| self.with_kind(category, argument(arguments, position, "kind"));
-        if let Some(reduction) = Reduction::new(self.at, name, arguments) {
+        if let Some(reduction) = ReducingCall::new(self.at, name, arguments) {
             let counts = reduction.is_location() || name == "count";
             return Ok(Some(if counts {
                 self.with_kind(Integer, reduction.kind)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Fragment;
+use super::fragment::Fragment;
 
 #[derive(Clone, Debug)]
 pub struct Expr {

@@ -2,11 +2,11 @@
 
 use tree_sitter::Node;
 
-use super::query::capture;
-use super::{
-    Action, Category, Concurrent, Counter, Declaration, Declarator, Expr, ExprKind, Fragment, Header, Stmt, TypeSpec,
-    Use,
+use super::ast::{
+    Action, Category, Concurrent, Counter, Declaration, Declarator, Expr, ExprKind, Header, Stmt, TypeSpec, Use,
 };
+use super::fragment::Fragment;
+use super::query::capture;
 use crate::source::MAX_DEPTH;
 use crate::source::words::split_word;
 

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Construct, Head};
+use super::head::{Construct, Head};
 use crate::Refusal;
 use crate::source::{Class, MAX_DEPTH, Statement};
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Nesting {
     /// With `module procedure` and labelled DO loops settled into other heads.
     pub head: Head,
     /// The construct that holds the statement. A construct holds its own end.
@@ -24,7 +24,7 @@ pub struct Place {
 }
 
 pub struct Outline {
-    pub places: Vec<Place>,
+    pub places: Vec<Nesting>,
     /// The internal procedures of a main program that has no `program` statement.
     pub unnamed_main_contains: Range<usize>,
 }
@@ -47,7 +47,7 @@ struct Builder {
 
 impl Outline {
     pub fn new(statements: &[Statement], heads: impl Iterator<Item = Head>) -> Result<Self, Refusal> {
-        let places = heads.enumerate().map(|(at, head)| Place {
+        let places = heads.enumerate().map(|(at, head)| Nesting {
             head,
             parent: 0,
             scope: 0,
@@ -70,7 +70,7 @@ impl Outline {
         builder.outline.places[0].last = statements.len() - 1;
         let places = &mut builder.outline.places;
         for at in 1..places.len() {
-            let (Place { head, parent, .. }, outer) = (places[at], places[places[at].parent]);
+            let (Nesting { head, parent, .. }, outer) = (places[at], places[places[at].parent]);
             places[at].scope =
                 if matches!(outer.head, Head::Open(construct) if construct.is_scope()) { parent } else { outer.scope };
             places[at].unit =

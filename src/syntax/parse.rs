@@ -4,8 +4,11 @@ use std::cell::RefCell;
 
 use tree_sitter::Parser;
 
+use super::ast::{Expr, Stmt};
+use super::fragment::Fragment;
+use super::head::{Construct, Head};
 use super::lower::Lower;
-use super::{Construct, Expr, Fragment, Head, Stmt, query};
+use super::query;
 use crate::source::words::split_word;
 
 /// Fortran 2023 allows a million characters, but tree-sitter is slow to give up on that much bad input.

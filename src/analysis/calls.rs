@@ -1,0 +1,137 @@
+//! Which procedures a statement calls, followed into the modules of other files.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use itertools::Itertools;
+
+use crate::sema::intrinsics::intrinsic;
+use crate::sema::{Attributes, Binding, Callee, Entity, Lookup, Node};
+use crate::source::Class;
+use crate::source::words::{names, word_spans};
+use crate::syntax::{Category, Expr, ExprKind, Fragment, Head};
+
+/// One call of the user's code.
+#[derive(Clone)]
+pub struct Edge<'a> {
+    pub statement: Node<'a>,
+    pub name: &'a Expr,
+    pub arguments: &'a [Expr],
+    /// The whole function reference; `None` for a CALL statement.
+    pub reference: Option<&'a Expr>,
+    /// The procedures that it may be: definitions where they are found, else interfaces. Empty if unknown.
+    pub targets: Vec<Node<'a>>,
+    /// The object of a type-bound call, with the position of the dummy that takes it.
+    passed: Option<(usize, &'a Expr)>,
+}
+
+impl<'a> Edge<'a> {
+    /// The one procedure that it calls, if that is certain.
+    pub fn target(&self) -> Option<Node<'a>> {
+        self.targets.iter().copied().exactly_one().ok()
+    }
+
+    /// The actual argument for a target's dummy, which has this position and lower-case name.
+    pub fn actual(&self, position: usize, dummy: &str) -> Option<&'a Expr> {
+        match self.passed {
+            Some((at, object)) if at == position => Some(object),
+            Some((at, _)) if at < position => crate::syntax::argument(self.arguments, position - 1, dummy),
+            _ => crate::syntax::argument(self.arguments, position, dummy),
+        }
+    }
+
+    /// Whether the arguments can match a specific procedure's dummies.
+    fn fits(&self, procedure: Node<'a>) -> bool {
+        procedure.dummies().iter().enumerate().all(|(position, name)| {
+            let Ok(dummy) = procedure.variable(name) else { return true };
+            let Some(actual) = self.actual(position, name.lower()) else { return dummy.has(Attributes::OPTIONAL) };
+            let Ok(designator) = self.statement.designator(actual) else { return true };
+            let ranks = [designator.rank(self.statement).ok(), dummy.rank().ok()];
+            let entities = [&designator.last().entity, &dummy];
+            let intrinsic = |entity: &Entity| {
+                entity.category().ok().map(|own| if own == Category::Polymorphic { Category::Derived } else { own })
+            };
+            let takes_any_type = dummy.category() == Ok(Category::Polymorphic);
+            (procedure.has_prefix("elemental") || may_agree(ranks))
+                && (takes_any_type || may_agree(entities.map(intrinsic)) && may_agree(entities.map(Entity::kind)))
+        })
+    }
+}
+
+fn may_agree<T: PartialEq>(pair: [Option<T>; 2]) -> bool {
+    !matches!(pair, [Some(one), Some(other)] if one != other)
+}
+
+impl<'a> Node<'a> {
+    /// The calls by name in this statement, apart from those of intrinsic and library procedures.
+    pub fn edges(self) -> Vec<Edge<'a>> {
+        let calls_nothing = &self.file.calls_nothing[self.id];
+        if self.class != Class::Code || calls_nothing.load(Relaxed) || !self.may_call() {
+            return Vec::new();
+        }
+        let calls = self
+            .effects()
+            .calls
+            .into_iter()
+            .filter(|call| matches!(call.callee, Callee::Procedures(_) | Callee::Unknown));
+        let edges = calls.map(|call| {
+            let (name, arguments, reference) = (call.name, call.arguments, call.reference);
+            let mut edge = Edge { statement: self, name, arguments, reference, targets: Vec::new(), passed: None };
+            match (call.callee, &name.kind) {
+                (Callee::Procedures(candidates), _) => edge.targets = candidates,
+                (_, ExprKind::Member(object, binding)) => edge = bound(&edge, object, binding).unwrap_or(edge),
+                _ if self.may_be_external(name.text.lower()) => edge.targets.extend(self.external(name.text.lower())),
+                _ => {}
+            }
+            if edge.targets.len() > 1 {
+                edge.targets = edge.targets.iter().copied().filter(|&candidate| edge.fits(candidate)).collect();
+            }
+            edge.targets.iter_mut().for_each(|target| *target = self.definition(*target).unwrap_or(*target));
+            edge
+        });
+        let edges: Vec<_> = edges.collect();
+        calls_nothing.store(edges.is_empty(), Relaxed);
+        edges
+    }
+
+    /// Spares parsing a statement in which only arrays and intrinsic names stand before brackets.
+    fn may_call(self) -> bool {
+        let text = self.text().lower();
+        let mut applied = word_spans(text).filter(|word| text[word.end..].trim_ascii_start().starts_with('('));
+        let may_call = self.mentions("call")
+            || applied.any(|word| match (text[..word.start].trim_ascii_end().ends_with('%'), &text[word]) {
+                (true, _) => true,
+                (_, name) => match self.lookup(name) {
+                    Lookup::Found(entity) => !entity.is_data() || entity.rank().is_ok_and(|rank| rank == 0),
+                    Lookup::Undeclared => intrinsic(name).is_none() && name != "if",
+                    _ => true,
+                },
+            });
+        self.file.calls_nothing[self.id].store(!may_call, Relaxed);
+        may_call
+    }
+
+    /// For a procedure: the calls in its own executable statements.
+    pub fn own_edges(self) -> impl Iterator<Item = Edge<'a>> {
+        self.own_statements().filter(|node| node.head() != Head::Specification).flat_map(Self::edges)
+    }
+}
+
+/// Resolves a type-bound call, unless an extension of the object's type could override it.
+fn bound<'a>(edge: &Edge<'a>, object: &'a Expr, binding: &Fragment) -> Option<Edge<'a>> {
+    let holder = edge.statement.designator(object).ok()?.last().entity.clone();
+    let (definition, is_exact) = (holder.derived_type().ok()??, holder.category() == Ok(Category::Derived));
+    let specific = |name: &str| {
+        let Binding { procedure, passed, .. } =
+            definition.binding(name).filter(|own| is_exact || !own.is_overridable)?;
+        Some(Edge { targets: vec![procedure], passed: passed.map(|position| (position, object)), ..edge.clone() })
+    };
+    let statement = definition.binding_statement(binding.lower())?;
+    if statement.first_word() != "generic" {
+        return specific(binding.lower());
+    }
+    // A generic binding may be extended by another statement, here or in a parent type.
+    let is_only = definition.parent_type() == Ok(None)
+        && definition.children().filter(|child| child.mentions(binding.lower())).count() == 1;
+    let specifics = names(statement.text().lower().split_once("=>").filter(|_| is_only)?.1).map(specific);
+    specifics.collect::<Option<Vec<_>>>()?.into_iter().filter(|edge| edge.fits(edge.targets[0])).exactly_one().ok()
+}

@@ -1,0 +1,77 @@
+//! Which procedures of a file are compiled for the device.
+
+use std::collections::BTreeSet;
+
+use crate::omp::Leaf;
+use crate::sema::{Callee, Lookup, Node, Region, Role};
+use crate::source::words::names;
+use crate::syntax::{Construct, Head};
+
+impl Region<'_> {
+    /// Whether it is in a kernel or in a device procedure.
+    pub fn is_on_device(self) -> bool {
+        self.target().is_some() || self.node.unit().is_device_procedure()
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The file's procedures that are `declare target`, or that its device code calls.
+    pub fn device_procedures(self) -> impl Iterator<Item = Self> {
+        self.device_procedure_ids().iter().map(move |&id| self.at(id))
+    }
+
+    pub fn is_device_procedure(self) -> bool {
+        self.device_procedure_ids().binary_search(&self.id).is_ok()
+    }
+
+    fn device_procedure_ids(self) -> &'a [usize] {
+        self.file.device_procedures.get_or_init(|| self.at(0).find_device_procedures())
+    }
+
+    fn find_device_procedures(self) -> Vec<usize> {
+        let defined: Vec<_> =
+            self.inside().filter(|node| node.has_body()).filter_map(|node| Some((node.unit_name()?, node))).collect();
+        let generics: Vec<_> =
+            self.inside().filter(|node| node.opens(Construct::Interface)).filter_map(Node::unit_name).collect();
+        let callable: rustc_hash::FxHashSet<_> =
+            defined.iter().map(|(name, _)| name).chain(&generics).map(|name| name.lower()).collect();
+        let external = |name: &str| {
+            defined.iter().find(|(own, node)| own.lower() == name && node.host().is_none()).map(|found| found.1)
+        };
+        let called_by = |statement: Self| {
+            let may_call =
+                statement.head() != Head::Other && names(statement.text().lower()).any(|word| callable.contains(word));
+            let calls = if may_call { statement.effects().calls } else { Vec::new() };
+            calls.into_iter().flat_map(|call| match call.callee {
+                Callee::Procedures(found) if found.iter().all(|procedure| procedure.has_body()) => found,
+                Callee::Procedures(_) | Callee::Unknown => external(call.name.text.lower()).into_iter().collect(),
+                _ => Vec::new(),
+            })
+        };
+        let mut pending = Vec::new();
+        for region in self.regions_in(0..self.last().id + 1) {
+            if region.has(Leaf::Target) {
+                pending.extend(self.span_of(region.contents()).flat_map(called_by));
+            } else if region.has(Leaf::DeclareTarget) && !region.directive.lists("device_type", "host") {
+                let listed: Vec<_> =
+                    ["", "to", "enter", "link"].iter().flat_map(|clause| region.directive.items(clause)).collect();
+                pending.extend(listed.is_empty().then(|| region.node.unit()));
+                pending.extend(listed.iter().filter(|name| callable.contains(name.lower())).filter_map(|name| {
+                    match region.node.lookup(name.lower()) {
+                        Lookup::Found(entity) if let Role::Procedure(at) = entity.symbol.role => {
+                            Some(entity.scope.at(at))
+                        }
+                        _ => defined.iter().find(|(own, _)| own.lower() == name.lower()).map(|found| found.1),
+                    }
+                }));
+            }
+        }
+        let mut found = BTreeSet::new();
+        while let Some(procedure) = pending.pop() {
+            if std::ptr::eq(procedure.file, self.file) && procedure.has_body() && found.insert(procedure.id) {
+                pending.extend(procedure.own_statements().flat_map(called_by));
+            }
+        }
+        found.into_iter().collect()
+    }
+}

@@ -1,0 +1,40 @@
+//! One answer for each question about what code does.
+//!
+//! An analysis starts from "may do anything", and a statement earns better only by being understood.
+
+mod affine;
+mod alias;
+mod bound;
+mod calls;
+mod cost;
+mod device;
+mod effects;
+mod flow;
+mod inlining;
+mod mentions;
+mod overlap;
+mod reach;
+mod reachable;
+mod recursion;
+mod residency;
+mod runtime;
+mod sharing;
+
+pub use affine::Affine;
+pub use alias::{Conflict, Summaries, Tag, conflicts};
+pub use bound::Bound;
+pub use calls::Edge;
+pub use cost::{Size, Sizes, operations, size_of_call};
+pub use effects::{Access, Call, Effects, Mode};
+pub use flow::first_unwritten_reads;
+pub use inlining::{FORCEINLINE, NOINLINE, is_kept_out_of_line, require_reachable, written_around, written_before};
+pub use mentions::Mentions;
+pub use overlap::{Dependence, Place};
+pub use reach::{callee_may_reach, has_implied_do, is_constant, may_reach, may_read, may_reallocate};
+pub use recursion::CallGraph;
+pub use residency::{may_be_resident, still_holds};
+pub use runtime::{
+    ArgumentCopy, Need, Survey, copy_for, header_parts, is_array_value, is_compound, is_lowered, is_real_remainder,
+    single_loop,
+};
+pub use sharing::{PRIVATISING, is_passed_by_value};

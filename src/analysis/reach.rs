@@ -1,0 +1,101 @@
+//! What an expression can read, and what an assignment can change.
+
+use super::effects::{Access, Mode};
+use super::overlap::Place;
+use crate::omp::Leaf;
+use crate::sema::intrinsics::Intrinsic;
+use crate::sema::{Attributes, Callee, Designator, Lookup, Node, Region, Spelling};
+use crate::syntax::{Construct, Expr, ExprKind, Stmt};
+
+/// Whether flang evaluates it while compiling.
+pub fn is_constant(at: Node, expr: &Expr) -> bool {
+    let effects = at.effects_of(expr);
+    let is_fixed = |access: &Access| match at.variable(access.name) {
+        Ok(variable) if access.mode == Mode::Inquire => {
+            access.designator.name().is_some() && variable.constant_bounds().is_some()
+        }
+        Ok(variable) => variable.has(Attributes::PARAMETER | Attributes::ENUMERATOR),
+        Err(_) => at.macro_named(access.name).is_some(),
+    };
+    effects.calls.iter().all(|call| matches!(call.callee, Callee::Intrinsic(_) | Callee::Constructor))
+        && effects.accesses.iter().all(is_fixed)
+}
+
+pub fn has_implied_do(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::ImpliedDo(..)) || expr.children().into_iter().any(has_implied_do)
+}
+
+/// Whether evaluating an expression may read a place.
+pub fn may_read(at: Node, expr: &Expr, place: &Place) -> bool {
+    let effects = at.effects_of(expr);
+    // The index of an implied DO is not the variable of that name in the place's subscripts.
+    let place = &if has_implied_do(expr) { place.without_subscripts() } else { place.clone() };
+    let is_function = |name: &Expr| effects.calls.iter().any(|call| std::ptr::eq(call.name, name));
+    let reads =
+        effects.accesses.iter().filter(|access| access.mode != Mode::Inquire && !is_function(access.designator));
+    reads.into_iter().any(|access| match at.designator(access.designator) {
+        Ok(read) => place.overlaps(&Place::new(at, &read, Spelling::NamesOnly)),
+        Err(_) => {
+            at.macro_named(access.name).is_none() && !matches!(at.lookup(access.name.lower()), Lookup::Library(_))
+        }
+    }) || effects.calls.iter().any(|call| callee_may_reach(&call.callee, place))
+}
+
+pub fn callee_may_reach(callee: &Callee, place: &Place) -> bool {
+    match callee {
+        Callee::Procedures(all) | Callee::Operation(all) if !all.is_empty() => {
+            all.iter().any(|&each| may_reach(each, place))
+        }
+        _ => callee.is_procedure(),
+    }
+}
+
+/// Whether a procedure may read a place other than through the elements that it is given.
+pub fn may_reach(procedure: Node, place: &Place) -> bool {
+    let is_closed = |statement: Node| {
+        let effects = statement.effects();
+        let is_own = |access: &Access| {
+            statement.designator(access.designator).is_ok_and(|read| {
+                let read = Place::new(statement, &read, Spelling::NamesOnly);
+                !read.can_be_pointed_to() && !place.without_subscripts().overlaps(&read)
+            })
+        };
+        !matches!(statement.syntax(), Stmt::Opaque)
+            && effects.calls.iter().all(|call| !call.callee.is_procedure())
+            && effects.accesses.iter().all(is_own)
+    };
+    place.is_visible_to(procedure) && !(procedure.has_body() && procedure.inside().all(is_closed))
+}
+
+/// Whether assigning to a whole allocatable may allocate it. OpenMP forbids that for a variable that a kernel
+/// maps, unless the kernel also deallocates it.
+pub fn may_reallocate(at: Node, target: &Designator, value: &Expr) -> bool {
+    let variable = &target.parts[0].entity;
+    let name = variable.name.lower();
+    let is_mapped = at.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
+        let is_inner = std::ptr::eq(variable.scope.file, at.file) && kernel.ids().contains(&variable.scope.id);
+        let is_private = |region: Region| region.privatises(name);
+        let is_freed = |node: Node| node.mentions(name) && (node.mentions("deallocate") || node.mentions("move_alloc"));
+        let may_be_resident = variable.scope.opens(Construct::Module) && !kernel.directive.lists("map", name);
+        !is_inner
+            && !may_be_resident
+            && !at.enclosing_regions().any(is_private)
+            && !at.span_of(kernel.contents()).any(is_freed)
+    });
+    !is_mapped && !has_operand(at, value, target)
+}
+
+/// Whether an elementwise expression has a whole variable as an operand, and so has its shape.
+fn has_operand(at: Node, expr: &Expr, whole: &Designator) -> bool {
+    match &expr.kind {
+        ExprKind::Name | ExprKind::Member(..) => expr.text.compact() == whole.last().name.text.compact(),
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Paren(_) => {
+            expr.children().into_iter().any(|part| has_operand(at, part, whole))
+        }
+        ExprKind::Apply(name, arguments) => {
+            matches!(at.callee(name, arguments), Some(Callee::Intrinsic(Intrinsic::Elemental)))
+                && arguments.iter().any(|argument| has_operand(at, argument.value(), whole))
+        }
+        _ => false,
+    }
+}

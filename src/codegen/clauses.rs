@@ -1,0 +1,49 @@
+//! Checks and edits a directive's clauses.
+
+use itertools::Itertools;
+
+use crate::edit::Fix;
+use crate::message::Proof;
+use crate::omp::Clause;
+use crate::sema::{Node, Region};
+use crate::syntax::Fragment;
+
+/// An empty task that waits for a directive's dependences, if it has any.
+pub fn wait_for(region: Region) -> String {
+    match region.directive.clauses_named("depend").map(|clause| &clause.text).join(" ").as_str() {
+        "" => String::new(),
+        dependences => format!("!$omp task if(.false.) {dependences}\ncontinue\n!$omp end task\n"),
+    }
+}
+
+/// Respells the directive's name, on its `end` directive too. `respell` gets the old name.
+pub fn rename(fix: &mut Fix, region: Region, respell: impl Fn(&str) -> String) -> Proof<()> {
+    let mut end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
+    if let Some(shared) = region.shared_end()? {
+        fix.delete(shared);
+        end = None;
+    }
+    for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
+        fix.splice(node, directive.name.span(), respell(directive.name.spelled()));
+    }
+    fix.claim(region.ids());
+    Ok(())
+}
+
+/// Removes a clause, with the separator before it.
+pub fn remove_clause(fix: &mut Fix, directive: Node, clause: &Clause) {
+    let (text, span) = (directive.text().spelled(), clause.text.span());
+    fix.splice(directive, text[..span.start].trim_end_matches([' ', '\t', ',']).len()..span.end, "");
+}
+
+/// Removes items from the clauses with a name, and each clause that loses all of its items.
+pub fn remove_items(fix: &mut Fix, region: Region, name: &str, goes: impl Fn(&Fragment) -> bool) {
+    for clause in region.directive().clauses_named(name) {
+        let items = clause.items();
+        if items.iter().all(&goes) {
+            remove_clause(fix, region.node, clause);
+        } else {
+            fix.remove_items(region.node, &items, &goes);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Puts new code in the place of a nest's directive and DO statements, around its body.
+
+use std::ops::Range;
+
+use crate::edit::Fix;
+use crate::kernel::Nest;
+use crate::message::Proof;
+use crate::rules::Context;
+use crate::source::Class;
+
+impl Nest<'_> {
+    /// Lets a run of the body's statements be followed by other code: its CYCLEs become exits from a BLOCK.
+    /// Returns the code to put before and after the run; `if_completed` runs unless a CYCLE did.
+    pub fn enclose(
+        &self,
+        cx: &Context,
+        fix: &mut Fix,
+        run: Range<usize>,
+        if_completed: &str,
+    ) -> Proof<(String, String)> {
+        let cycles: Vec<_> = self.cycles().filter(|node| run.contains(&node.id)).collect();
+        if cycles.is_empty() {
+            return Ok((String::new(), format!("{if_completed}\n")));
+        }
+        let at = self.innermost();
+        at.require_unrepeated()?;
+        let name = cx.unique_name("iteration", at.unit());
+        for node in cycles {
+            fix.splice(node, node.action_text().span(), format!("exit {name}"));
+        }
+        // flang loses a `!dir$` line that comes first in a BLOCK.
+        let filler = if at.at(run.start).class == Class::Dir { "continue\n" } else { "" };
+        Ok((format!("{name}: block\n{filler}"), format!("{if_completed}\nend block {name}\n")))
+    }
+
+    /// Replaces all but the body of a prepared construct. `open` goes in place of the directive and of the DO
+    /// statements; `close` in place of the innermost END DO, of the outermost, and of the `end` directive.
+    pub fn replace(&self, fix: &mut Fix, [for_directive, for_loops]: [String; 2], close: [String; 3]) {
+        fix.replace(self.region.node, for_directive).replace(self.outermost(), for_loops).claim(self.region.ids());
+        for (header, _) in &self.loops[1..] {
+            fix.delete(*header);
+        }
+        let last = self.outermost().last();
+        let places = [self.innermost().last(), last, self.region.end_node().unwrap_or(last)];
+        for end in self.loops.iter().map(|(header, _)| header.last()).chain(self.region.end_node()) {
+            fix.replace(
+                end,
+                places
+                    .iter()
+                    .zip(&close)
+                    .filter(|(place, _)| **place == end)
+                    .map(|(_, code)| code.as_str())
+                    .collect::<String>(),
+            );
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! Replaces a loop construct with explicit loops over team and thread numbers.
+//!
+//! This is the grid-stride form, and also the cure for each clause that flang gets wrong on a loop.
+
+use std::ops::Range;
+
+use indoc::formatdoc;
+use itertools::Itertools;
+
+use super::forms::{Frame, Mapping};
+use super::pressure::{fence, resets};
+use super::sharing::Sharing;
+use super::space::Space;
+use crate::analysis::{first_unwritten_reads, is_passed_by_value};
+use crate::edit::Fix;
+use crate::kernel::{Nest, Share, Workers, parallel_condition};
+use crate::message::{Proof, reason, require};
+use crate::omp::{Clause, Leaf};
+use crate::rules::Context;
+use crate::sema::Region;
+use crate::source::words::names;
+use crate::syntax::Fragment;
+
+const TEAM_SIZE: u32 = 128;
+/// Enough to fill the largest GPUs. A team for every 128 iterations makes reductions several times slower.
+const MAX_TEAMS: u32 = 3200;
+/// Each thread of a reduction by hand ends with atomic updates of the same few addresses.
+const MAX_TEAMS_WITH_ATOMICS: u32 = 256;
+
+pub struct Dispatch<'d, 'a> {
+    cx: &'d Context<'d>,
+    nest: &'d Nest<'a>,
+    workers: Workers,
+    space: Space,
+    /// The loop is right as it is, so the rewrite must not make anything worse.
+    pub is_optional: bool,
+}
+
+/// In what order the iterations must run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Any,
+    /// These statements of the body run in the order of the iterations; the others, in parallel.
+    InTurns(Range<usize>),
+    /// Each iteration runs after the one before, on the thread that the schedule gives it to.
+    OneByOne,
+}
+
+/// What `lastprivate` and `linear` add to the loop.
+#[derive(Default)]
+struct LastValues {
+    exist: bool,
+    /// Then every worker must have read the original before one writes it.
+    are_also_copied_in: bool,
+    linear: Frame,
+}
+
+impl<'d, 'a> Dispatch<'d, 'a> {
+    pub fn new(cx: &'d Context<'d>, nest: &'d Nest<'a>) -> Proof<Self> {
+        let region = nest.region;
+        require!(
+            region.and_wrappers().all(|outer| parallel_condition(outer).is_none()),
+            "its `parallel` has an `if` clause"
+        );
+        // Under `distribute` the threads are free for a `parallel`, and `shared-local` minds what that writes.
+        let has_threads = region.directive.innermost() != Leaf::Distribute;
+        let inner = region.nested().find(|inner| {
+            inner.has(Leaf::Transform) || (has_threads && (inner.has(Leaf::Parallel) || Nest::is_worksharing(*inner)))
+        });
+        if let Some(inner) = inner {
+            return Err(reason!("the loop holds the `{}` at line {}", inner.directive.name, inner.node.line()));
+        }
+        for (_, counter) in nest.loops.iter().filter(|_| region.has(Leaf::Simd)) {
+            let index = counter.index.text.lower();
+            let is_mapped =
+                |outer: Region| outer.directive.lists("map", index) || outer.directive.clause("defaultmap").is_some();
+            let is_lost = region.and_wrappers().any(|outer| outer.has(Leaf::Target) && !is_mapped(outer));
+            require!(
+                is_lost || region.directive.lists("private", index),
+                "`simd` leaves a value in `{index}`, which may be used"
+            );
+        }
+        Ok(Self {
+            cx,
+            nest,
+            is_optional: false,
+            workers: Nest::workers_of(region)?,
+            space: Space::new(nest, &cx.prefix(region.ids()))?,
+        })
+    }
+
+    /// Adds the rewrite to a fix, and proposes that.
+    pub fn propose(&self, mut fix: Fix, order: &Order) -> Proof<()> {
+        let (nest, region) = (self.nest, self.nest.region);
+        let has_parallel = region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads);
+        let outer = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf));
+        let leaves: Vec<_> = outer.chain(has_parallel.then_some(Leaf::Parallel)).collect();
+        let mut sharing = Sharing::new(self.cx, region, &leaves, &self.space.prefix)?;
+        let last_values = self.share(&mut sharing, &mut fix)?;
+        sharing.finish(&mut fix);
+        require!(
+            !(self.is_optional && sharing.has_team_reduction),
+            "its reduction across teams would need a dynamic stack"
+        );
+        let has_few_teams = self.size_grid(&mut sharing, &mut fix);
+        let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
+        if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
+            return self.cx.propose(region.node, preparation);
+        }
+        let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
+        let set_up = frame.set_up + barrier_if(last_values.are_also_copied_in);
+        let close = sharing.close()
+            + barrier_if(!has_parallel && !region.has_clause("nowait") && nest.own_parallel().is_none());
+        let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
+        nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
+        self.cx.propose(region.node, fix)
+    }
+
+    /// Few constructs may stand directly in the `teams` that remains of a `distribute`. `simd` and `loop` can go,
+    /// since one thread runs them there.
+    fn without_serial_construct(&self) -> Proof<Option<Fix>> {
+        let region = self.nest.region;
+        let is_misplaced = |inner: &Region| {
+            let is_in_parallel = inner.and_ancestors().any(|outer| outer.at > region.at && outer.has(Leaf::Parallel));
+            !self.workers.threads && !is_in_parallel && !inner.has(Leaf::Atomic)
+        };
+        let Some(inner) = region.nested().find(is_misplaced) else { return Ok(None) };
+        let named = format!("the `{}` at line {}", inner.directive.name, inner.node.line());
+        let can_go = matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Loop]) && !inner.has_clause("private");
+        require!(can_go, "{named} may not stand directly in `teams`");
+        inner.shared_end()?;
+        let mut fix = Fix::new(format!("dropped {named}"));
+        inner.directive_and_end().for_each(|directive| _ = fix.delete(directive));
+        fix.claim(region.ids());
+        Ok(Some(fix))
+    }
+
+    /// The data-sharing clauses, and the indices.
+    fn share(&self, sharing: &mut Sharing<'_, 'a>, fix: &mut Fix) -> Proof<LastValues> {
+        let (nest, directive) = (self.nest, self.nest.region.directive());
+        let mut last_values = LastValues::default();
+        for clause in &directive.clauses {
+            match clause.name.lower() {
+                "lastprivate" | "linear" => self.copy_out(clause, sharing, &mut last_values)?,
+                "reduction" => sharing.reduce(clause, fix)?,
+                _ => {}
+            }
+        }
+        require!(
+            !(last_values.are_also_copied_in && self.workers.teams),
+            "a variable is copied both in and out across teams"
+        );
+        let indices = nest.loops.iter().map(|(_, counter)| counter.index.text.clone());
+        for kept in sharing.privatise(indices.chain(directive.items("private")).chain(self.unlisted_temporaries()))? {
+            require!(!nest.bounds_mention(kept.lower()), "the loop's bounds use the private `{kept}`");
+        }
+        if directive.clauses_named("default").any(|clause| clause.text.compact() == "default(private)") {
+            for (header, bound) in nest.bounds().filter(|(header, bound)| header.integer(bound).is_none()) {
+                let is_shared = |name: &str| directive.lists("shared", name) || header.is_intrinsic(name);
+                require!(names(bound.text.lower()).all(is_shared), "`default(private)` would hide the bound `{bound}`");
+            }
+        }
+        Ok(last_values)
+    }
+
+    /// Scalars that are missing from `private`. That is a race, but under flang each thread happens to have
+    /// its own copy of what the kernel gets by value, so programs that rely on it exist.
+    fn unlisted_temporaries(&self) -> Vec<Fragment> {
+        let region = self.nest.region;
+        let Some(target) = region.and_wrappers().find(|outer| outer.has(Leaf::Target)) else { return Vec::new() };
+        let is_own =
+            |name: &Fragment| region.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable));
+        let names: Vec<_> = region
+            .shared_scalar_writes()
+            .into_iter()
+            .map(|(_, name)| name.clone())
+            .unique_by(Fragment::compact)
+            .filter(is_own)
+            .collect();
+        let reads = first_unwritten_reads(region.node, self.nest.body.clone(), &names);
+        names
+            .into_iter()
+            .zip(reads)
+            .filter(|(name, read)| read.is_none() && !self.nest.bounds_mention(name.lower()))
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn copy_out(&self, clause: &Clause, sharing: &mut Sharing, last_values: &mut LastValues) -> Proof<()> {
+        let (p, is_linear) = (&self.space.prefix, clause.is("linear"));
+        let is_last = format!("{p}is_last");
+        let (before_colon, after_colon) = clause.halves();
+        require!(is_linear || before_colon.is_none(), "`{}` has a modifier", clause.text);
+        last_values.exist = true;
+        for name in clause.items() {
+            if let Some(axis) = self.space.axes.iter().find(|axis| axis.index.eq_ignore_ascii_case(name.lower())) {
+                sharing.copies.set_after(&name, &axis.value(&axis.count), &is_last);
+                continue;
+            }
+            if is_linear {
+                let step = after_colon.as_ref().filter(|_| before_colon.is_some());
+                require!(
+                    step.is_none_or(|step| step.split(b',').len() == 1 && !step.compact().starts_with("step(")),
+                    "`{}` has a modifier",
+                    clause.text
+                );
+                let (holder, by) = (
+                    sharing.copies.holder(&name)?,
+                    format!("{p}linear{}", last_values.linear.open.lines().count() + 1),
+                );
+                sharing.copies.copy_in(&name)?;
+                last_values.linear.declarations += &format!("integer(8) :: {by}\n");
+                last_values.linear.set_up += &format!("{by} = {}\n", step.map_or("1", Fragment::spelled));
+                last_values.linear.open += &format!("{name} = {holder} + {p}it*{by}\n");
+            }
+            last_values.are_also_copied_in |=
+                is_linear || self.nest.region.directive.lists("firstprivate", name.lower());
+            sharing.copies.copy_out(&name, &is_last)?;
+        }
+        Ok(())
+    }
+
+    /// Chooses the numbers of teams and threads that the user has left open. The host counts the iterations
+    /// only for that: the loop is right with any number of teams. Tells whether it set the number of teams.
+    fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> bool {
+        let (region, p) = (self.nest.region, &self.space.prefix);
+        let is_given = |clause: &str| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
+        let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
+        let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
+        let (Some(teams), Some(target), None) = (teams, target, self.nest.asks_for_ids()) else { return false };
+        let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
+        let mut clauses = Vec::new();
+        if self.workers.threads && !is_given("thread_limit") && !is_given("num_threads") {
+            clauses.push(format!("thread_limit({size})"));
+        }
+        let count = (!is_given("num_teams")).then(|| format!("{p}teams"));
+        if let Some(count) = &count {
+            let (trips, most) =
+                (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
+            let code = formatdoc! {"
+                block
+                integer(4) :: {count}
+                {}{}{count} = {most}
+                if ({trips} < {}) {count} = 1 + ({trips} - 1)/{size}
+                ", self.space.declarations(), self.space.set_up(), u64::from(most) * u64::from(size)
+            };
+            let at_least_one = if size == 1 { format!("if ({count} < 1) {count} = 1") } else { String::new() };
+            fix.before(target.node, code + &at_least_one)
+                .after(target.node.at(target.last), "end block")
+                .claim(target.ids());
+            clauses.push(format!("num_teams({count})"));
+        }
+        if teams.at == region.at {
+            clauses.into_iter().for_each(|clause| sharing.directives.add(&[Leaf::Teams], clause));
+        } else {
+            fix.add_clause(teams.node, clauses.join(" "));
+        }
+        count.is_some()
+    }
+
+    /// The loops around the body.
+    fn frame(&self, order: &Order, last_values: &LastValues, has_few_teams: bool, fix: &mut Fix) -> Proof<Frame> {
+        let (nest, p) = (self.nest, &self.space.prefix);
+        let mapping = Mapping {
+            at: nest.innermost(),
+            space: &self.space,
+            workers: self.workers,
+            avoids_omp_lib: self.cx.is_build(),
+        };
+        let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
+        let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;
+        let (mut frame, turn) = match (order, nest.demanded_schedule()?, self.carried_index_types()) {
+            (Order::InTurns(ordered), ..) => {
+                let (frame, around) = mapping.rounds();
+                (frame, Some((ordered, around)))
+            }
+            (Order::OneByOne, ..) => (mapping.one_by_one(&nest.static_share("schedule").unwrap_or(Share::Even)), None),
+            (_, Some((among_teams, among_threads)), _) => (mapping.scheduled(&among_teams, &among_threads), None),
+            (_, None, Some(types)) if may_carry => (mapping.carried(&types), None),
+            _ => (mapping.cyclic(), None),
+        };
+        if last_values.exist {
+            frame.declarations += &format!("logical :: {p}is_last\n{}", last_values.linear.declarations);
+            frame.set_up += &format!("{p}is_last = .false.\n{}", last_values.linear.set_up);
+            frame.open += &format!(
+                "{p}is_last = {} == {} - 1\n{}",
+                mapping.number(),
+                self.space.trips(),
+                last_values.linear.open
+            );
+        }
+        frame.open += &self.hints();
+        let Some((ordered, [before_turn, after_turn])) = turn else {
+            let (open, close) = nest.enclose(self.cx, fix, nest.body.clone(), "")?;
+            return Ok(Frame { open: frame.open + &open, close: close + &frame.close, ..frame });
+        };
+        let goes_on = format!("{p}goes_on = .true.");
+        let first = nest.enclose(self.cx, fix, nest.body.start..ordered.start, &goes_on)?;
+        let second = nest.enclose(self.cx, fix, ordered.clone(), &goes_on)?;
+        let third = nest.enclose(self.cx, fix, ordered.end..nest.body.end, "")?;
+        fix.before(
+            nest.innermost().at(ordered.start),
+            format!("{}{before_turn}{p}goes_on = .false.\n{}", first.1, second.0),
+        );
+        fix.after(nest.innermost().at(ordered.end - 1), format!("{}{after_turn}{}", second.1, third.0));
+        Ok(Frame { open: frame.open + &first.0, close: third.1 + &frame.close, ..frame })
+    }
+
+    /// The type of each index, if all the loops have steps of 1 and indices of 32 or 64 bits.
+    fn carried_index_types(&self) -> Option<Vec<&'static str>> {
+        let types = self.nest.loops.iter().zip(&self.space.axes).map(|((header, counter), axis)| {
+            let index = header.variable(&counter.index.text).ok().filter(|_| axis.step.is_none())?;
+            match index.kind() {
+                Some(4) => Some("integer(4)"),
+                Some(8) => Some("integer(8)"),
+                _ => index.type_spec().is_ok_and(|(_, spec)| spec.text.lower() == "integer").then_some("integer"),
+            }
+        });
+        types.collect()
+    }
+
+    fn user_asks_for_few_teams(&self) -> bool {
+        self.nest.region.and_ancestors().flat_map(|outer| outer.directive().clause("num_teams")).all(|clause| {
+            clause.expr().and_then(|count| self.nest.region.node.integer(&count)).is_some_and(|count| count < 1 << 20)
+        })
+    }
+
+    fn hints(&self) -> String {
+        let innermost_index = &self.space.axes[self.space.axes.len() - 1].index;
+        if self.cx.is_build() {
+            fence(self.nest, innermost_index) + &resets(self.nest, self.workers)
+        } else {
+            String::new()
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Makes variables private to a `target` construct, without the clauses that flang lacks.
+
+use super::local::{block, require_assignable};
+use super::prepare::into_one_arm;
+use crate::analysis::is_passed_by_value;
+use crate::codegen::clauses::remove_clause;
+use crate::edit::Fix;
+use crate::message::{Proof, require};
+use crate::rules::Context;
+use crate::sema::{Attributes, Region};
+use crate::syntax::Fragment;
+
+/// Host code around a construct, which gives variables a copy under their own names.
+#[derive(Default)]
+pub struct HostCopies {
+    outer: String,
+    take: String,
+    inner: String,
+    give: String,
+    /// The copies that the construct must map.
+    mapped: Vec<String>,
+}
+
+impl HostCopies {
+    pub fn is_empty(&self) -> bool {
+        self.inner.is_empty()
+    }
+
+    /// Gives the kernel the host's value of a variable, and hides the kernel's changes to it.
+    pub fn add(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str) -> Proof<()> {
+        let is_implied = is_passed_by_value(target, &target.node.variable(name)?);
+        if is_implied { Ok(()) } else { self.copy(cx, target, name, prefix, true) }
+    }
+
+    /// Declares a new variable under the name, like the old one, and with its value if that is asked for.
+    pub fn copy(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str, with_value: bool) -> Proof<()> {
+        let (at, variable) = (target.node, target.node.variable(name)?);
+        require!(!variable.has(Attributes::OPTIONAL), "`{name}` is optional");
+        require!(!target.directive.lists("depend", name.lower()), "`{name}` is also in `depend`");
+        require!(!variable.lifecycle()?.finaliser, "the type of `{name}` has a finaliser");
+        let holder = format!("{prefix}host{}", self.outer.lines().count() + 1);
+        let deferred_shape = match variable.rank()? {
+            0 => String::new(),
+            rank => format!("({})", vec![":"; rank].join(", ")),
+        };
+        let type_text = || variable.type_text(at, cx.spelling());
+        // Unlike `=`, `allocate` never calls a defined assignment.
+        let assignable = |fixed| if with_value { require_assignable(at, &variable).map(|()| fixed) } else { Ok(fixed) };
+        let (type_text, shape, take, give) = match variable.redeclare(at, cx.spelling()).and_then(assignable) {
+            Ok(fixed) if with_value => {
+                (fixed.type_text, fixed.shape, format!("{holder} = {name}"), format!("{name} = {holder}"))
+            }
+            Ok(fixed) => (fixed.type_text, fixed.shape, String::new(), String::new()),
+            Err(_) if variable.has(Attributes::POINTER) => {
+                let (take, give) = (format!("{holder} => {name}"), format!("{name} => {holder}"));
+                let (take, give) = if with_value { (take, give) } else { (String::new(), format!("nullify ({name})")) };
+                (type_text()? + ", pointer", deferred_shape, take, give)
+            }
+            Err(_) => {
+                at.require_intrinsics(&["move_alloc", "allocated"])?;
+                let guard = if variable.has(Attributes::ALLOCATABLE) {
+                    format!("if (allocated({name})) ")
+                } else {
+                    String::new()
+                };
+                let take = format!("{guard}allocate ({holder}, {}={name})", if with_value { "source" } else { "mold" });
+                let attributes =
+                    if variable.has(Attributes::TARGET) { ", allocatable, target" } else { ", allocatable" };
+                (type_text()? + attributes, deferred_shape, take, format!("call move_alloc({holder}, {name})"))
+            }
+        };
+        if !take.is_empty() {
+            self.outer += &format!("{type_text} :: {holder}{shape}\n");
+            self.take += &format!("{take}\n");
+        }
+        self.inner += &format!("{type_text} :: {name}{shape}\n");
+        self.give += &format!("{give}\n");
+        // What a pointer points to is not private, and the implicit map of a pointer brings it back.
+        self.mapped.extend((!variable.has(Attributes::POINTER)).then(|| name.to_string()));
+        Ok(())
+    }
+
+    pub fn open(&self) -> String {
+        block(&self.outer).0 + &self.take + &block(&self.inner).0 + &self.give
+    }
+
+    pub fn close(&self) -> String {
+        [block(&self.inner).1, block(&self.outer).1].concat()
+    }
+
+    pub fn map_clause(&self) -> Option<String> {
+        (!self.mapped.is_empty()).then(|| format!("map(to: {})", self.mapped.join(", ")))
+    }
+
+    /// Completes a fix that keeps the `target` directive, and proposes it.
+    pub fn propose_around(&self, cx: &Context, target: Region, mut fix: Fix) -> Proof<()> {
+        if !self.is_empty() {
+            target.require_bound()?;
+            if let Some(preparation) = into_one_arm(target)? {
+                return cx.propose(target.node, preparation);
+            }
+            fix.before(target.node, self.open()).after_aligned(target.node.at(target.last), target.node, self.close());
+            fix.add_clause(target.node, self.map_clause().unwrap_or_default());
+            // The copies must outlive the kernel, so the host waits for it.
+            target.directive.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, target.node, clause));
+            if let (Some(node), Some((_, end))) = (target.end_node(), &target.end) {
+                end.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, node, clause));
+            }
+        }
+        fix.claim(target.ids());
+        cx.propose(target.node, fix)
+    }
+}

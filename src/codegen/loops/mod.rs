@@ -1,0 +1,23 @@
+//! Carries out loop constructs and data-sharing clauses by hand.
+
+mod body;
+mod by_hand;
+mod copies;
+mod directives;
+mod dispatch;
+mod forms;
+mod host_copy;
+mod local;
+mod prepare;
+mod pressure;
+mod reduction;
+mod sharing;
+mod space;
+
+pub use by_hand::{serialise, share_by_hand};
+pub use dispatch::{Dispatch, Order};
+pub use host_copy::HostCopies;
+pub use local::{declarations, local_copy, require_assignable};
+pub use prepare::into_one_arm;
+pub use reduction::require_atomic_type;
+pub use space::Space;

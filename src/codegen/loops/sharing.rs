@@ -1,0 +1,186 @@
+//! Turns a construct's data-sharing clauses into code, and into clauses for the directives that remain.
+
+use itertools::Itertools;
+
+use super::copies::Copies;
+use super::directives::Directives;
+use super::host_copy::HostCopies;
+use crate::codegen::clauses::remove_items;
+use crate::edit::Fix;
+use crate::kernel::{Operator, needs_own_copy};
+use crate::message::{Proof, require};
+use crate::omp::{Clause, Leaf};
+use crate::rules::Context;
+use crate::sema::{Node, Region};
+use crate::syntax::Fragment;
+
+pub struct Sharing<'s, 'a> {
+    region: Region<'a>,
+    /// It sees names as the construct's contents do.
+    at: Node<'a>,
+    pub copies: Copies<'s, 'a>,
+    /// Each team's copies of the scalars that are reduced across teams.
+    team_copies: Copies<'s, 'a>,
+    pub host: HostCopies,
+    pub directives: Directives,
+    pub has_atomics: bool,
+    /// A `reduction` clause stays on `teams`.
+    pub has_team_reduction: bool,
+    taken_from_teams: Vec<Fragment>,
+}
+
+impl<'s, 'a> Sharing<'s, 'a> {
+    /// Deals with `firstprivate`, and maps results. `leaves` are the constructs that remain.
+    pub fn new(cx: &'s Context, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
+        let (directive, at) = (region.directive(), region.node);
+        let results: Vec<_> =
+            ["lastprivate", "linear", "reduction"].iter().flat_map(|clause| directive.items(clause)).collect();
+        let (mut host, mut copies) = (HostCopies::default(), Copies::new(cx, at, prefix));
+        for name in directive.items("firstprivate") {
+            let is_result = directive.lists("lastprivate", name.lower());
+            if region.has(Leaf::Target) && !is_result {
+                host.add(cx, region, &name, prefix)?;
+            }
+            if needs_own_copy(region, &name) {
+                copies.copy_in(&name)?;
+            }
+        }
+        let mut directives = Directives::new(region, leaves, host.is_empty());
+        // A combined construct maps its results, which a `target` without those clauses would not.
+        let unmapped = results
+            .iter()
+            .filter(|name| !directive.lists("map", name.base_name()))
+            .unique_by(|name| name.compact())
+            .join(", ");
+        for clause in
+            (!unmapped.is_empty()).then(|| format!("map(tofrom: {unmapped})")).into_iter().chain(host.map_clause())
+        {
+            directives.add(&[Leaf::Target], clause);
+        }
+        // The code that stands in for the clauses uses the originals.
+        let is_scalar_reduction = |name: &Fragment| {
+            directive.lists("reduction", name.lower())
+                && at.variable(name).is_ok_and(|variable| variable.rank() == Ok(0))
+        };
+        let originals =
+            results.into_iter().chain(directive.items("firstprivate")).filter(|name| !is_scalar_reduction(name));
+        let originals = originals.unique_by(Fragment::compact).join(", ");
+        if directive.privatises_by_default() && !originals.is_empty() {
+            directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({originals})"));
+        }
+        Ok(Self {
+            region,
+            at,
+            copies,
+            team_copies: Copies::new(cx, at, prefix),
+            host,
+            directives,
+            has_atomics: false,
+            has_team_reduction: false,
+            taken_from_teams: Vec::new(),
+        })
+    }
+
+    /// Declares private variables in the BLOCK where it can. Returns the others, which stay on a directive.
+    pub fn privatise(&mut self, names: impl IntoIterator<Item = Fragment>) -> Proof<Vec<Fragment>> {
+        let owner = [Leaf::Parallel, Leaf::Teams].into_iter().find(|&leaf| self.directives.has(leaf));
+        let mut kept = Vec::new();
+        for name in names.into_iter().unique_by(Fragment::compact) {
+            let Err(why) = self.copies.private(&name) else { continue };
+            require!(owner.is_some(), "{}", why.0);
+            let lifecycle = self.at.variable(&name).and_then(|variable| variable.lifecycle());
+            if lifecycle.is_ok_and(|life| life.default_values && !life.allocatables && !life.finaliser) {
+                self.copies.initialise_elements(&name)?;
+            }
+            kept.push(name);
+        }
+        if !kept.is_empty() {
+            self.directives.add(owner.as_slice(), format!("private({})", kept.iter().join(", ")));
+        }
+        Ok(kept)
+    }
+
+    /// flang reduces a scalar properly among threads. On `teams` without a loop, that costs a dynamic stack, so
+    /// each team adds its result with an atomic update. Arrays are merged by each thread in that way.
+    pub fn reduce(&mut self, clause: &Clause, fix: &mut Fix) -> Proof<()> {
+        let region = self.region;
+        let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
+        require!(!operator.contains(','), "`{}` has a modifier", clause.text);
+        let has_both = self.directives.has(Leaf::Parallel) && region.do_loop.is_some();
+        for name in clause.items() {
+            require!(name.base_name() == name.lower(), "the reduction is over `{name}`, which is a part of a variable");
+            let is_scalar = self.at.variable(&name)?.rank()? == 0;
+            let teams = region
+                .and_wrappers()
+                .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists("reduction", name.lower()));
+            let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
+            let crosses_teams = teams.is_some() || is_separate_loop;
+            // Under `default`, flang takes the name in a nested `reduction` for one of the `teams`' own.
+            let is_confused = teams.is_some_and(|teams| {
+                teams.directive.privatises_by_default()
+                    || teams.has_clause("default")
+                        && region.nested().any(|inner| inner.directive.lists("reduction", name.lower()))
+            });
+            let mut reduced = name.to_string();
+            let owners: &[Leaf] =
+                if is_scalar && has_both && crosses_teams && !is_confused && self.team_copies.can_reduce(&name, clause)
+                {
+                    reduced = self.team_copies.subtotal(&name, &Operator::of(clause)?)?;
+                    self.copies.rename(&name, &reduced)?;
+                    teams.into_iter().for_each(|teams| self.share_among_teams(teams, &name, fix));
+                    &[Leaf::Parallel]
+                } else if is_scalar
+                    && !is_separate_loop
+                    && (self.directives.has(Leaf::Teams) || self.directives.has(Leaf::Parallel))
+                {
+                    self.has_team_reduction |= teams.is_some();
+                    &[Leaf::Teams, Leaf::Parallel]
+                } else {
+                    self.copies.reduce(&name, &Operator::of(clause)?)?;
+                    self.has_atomics = true;
+                    &[]
+                };
+            self.directives.add(owners, format!("reduction({operator}: {reduced})"));
+        }
+        Ok(())
+    }
+
+    /// Takes a variable out of the reduction of the `teams` construct, which may be a separate one.
+    fn share_among_teams(&mut self, teams: Region, name: &Fragment, fix: &mut Fix) {
+        let shared = teams.has_clause("default").then(|| format!("shared({name})"));
+        if teams.at == self.region.at {
+            return shared.into_iter().for_each(|clause| self.directives.add(&[Leaf::Teams], clause));
+        }
+        let is_unmapped = teams.has(Leaf::Target) && !teams.directive.lists("map", name.lower());
+        fix.add_clause(
+            teams.node,
+            shared.into_iter().chain(is_unmapped.then(|| format!("map(tofrom: {name})"))).join(" "),
+        );
+        self.taken_from_teams.push(name.clone());
+    }
+
+    /// Completes the reductions across teams.
+    pub fn finish(&mut self, fix: &mut Fix) {
+        self.team_copies.merge_on_one_thread();
+        for teams in self
+            .region
+            .and_wrappers()
+            .skip(1)
+            .filter(|outer| outer.has(Leaf::Teams) && !self.taken_from_teams.is_empty())
+        {
+            remove_items(fix, teams, "reduction", |item| {
+                self.taken_from_teams.iter().any(|name| name.lower() == item.lower())
+            });
+        }
+    }
+
+    /// What replaces the directive.
+    pub fn open(&self) -> String {
+        self.host.open() + &self.directives.open(&self.team_copies.frame("", "").0)
+    }
+
+    /// What replaces the `end` directive.
+    pub fn close(&self) -> String {
+        self.directives.close(&self.team_copies.frame("", "").1) + &self.host.close()
+    }
+}

@@ -1,0 +1,19 @@
+//! A kernel as constructs, a tree of loops and a data environment. Bodies stay spans of the source.
+
+mod certain;
+mod clauses;
+mod environment;
+mod nest;
+mod reduction;
+mod schedule;
+mod site;
+mod trips;
+
+pub use certain::{certain_accesses, certain_statements};
+pub use clauses::{parallel_condition, require_known_clauses};
+pub use environment::{needs_own_copy, written_values};
+pub use nest::{Nest, Workers};
+pub use reduction::{Operator, observed_reductions};
+pub use schedule::Share;
+pub use site::Site;
+pub use trips::Trips;

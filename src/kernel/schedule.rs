@@ -1,0 +1,77 @@
+//! Whether a loop's results can depend on which worker runs which iteration.
+
+use super::nest::Nest;
+use crate::analysis::first_unwritten_reads;
+use crate::message::Proof;
+use crate::omp::Leaf;
+use crate::sema::Node;
+
+impl<'a> Nest<'a> {
+    /// How `schedule` or `dist_schedule` shares the iterations, if it is static.
+    pub fn static_share(&self, clause: &str) -> Option<Share> {
+        let arguments = self.region.directive.items(clause);
+        let share = || arguments.get(1).map_or(Share::Even, |size| Share::Chunks(size.to_string()));
+        (arguments.first()?.lower() == "static").then(share)
+    }
+
+    /// The shares among teams and among threads, if the clauses fix an order that the program can tell
+    /// from the cyclic one that flang always uses.
+    pub fn demanded_schedule(&self) -> Proof<Option<(Share, Share)>> {
+        let (among_teams, among_threads) = (self.static_share("dist_schedule"), self.static_share("schedule"));
+        let one = Share::Chunks("1".into());
+        let is_cyclic = match (&among_teams, &among_threads) {
+            (None, None) => true,
+            (None, Some(share)) => *share == one,
+            (Some(share), _) => *share == one && !Self::workers_of(self.region)?.threads,
+        };
+        let is_demanded = !is_cyclic && self.shows_its_schedule();
+        Ok(is_demanded.then(|| (among_teams.unwrap_or(Share::Even), among_threads.unwrap_or(one))))
+    }
+
+    /// Whether the body asks for ids, or a private value passes between iterations or out of the loop.
+    pub fn shows_its_schedule(&self) -> bool {
+        let region = self.region;
+        let owners = || region.and_ancestors();
+        let listed = |clause: &'static str| owners().flat_map(move |outer| outer.directive.items(clause));
+        let own: Vec<_> = listed("private")
+            .chain(listed("firstprivate"))
+            .filter(|name| !self.is_index(name.lower()) && region.may_write(name.lower()))
+            .collect();
+        let carries = || first_unwritten_reads(region.node, self.body.clone(), &own).iter().any(Option::is_some);
+        let starts_its_workers = region.has(Leaf::Parallel) && !region.has(Leaf::Distribute);
+        let is_alone = starts_its_workers || region.and_wrappers().any(|outer| outer.has(Leaf::Target));
+        let leaves_values = || {
+            let writes_outer = |name: &crate::syntax::Fragment| {
+                !region.directive.lists("private", name.lower())
+                    && !region.directive.lists("firstprivate", name.lower())
+            };
+            own.iter().any(writes_outer) || self.writes_local_of_enclosing_block()
+        };
+        self.asks_for_ids().is_some() || carries() || (!is_alone && leaves_values())
+    }
+
+    /// Whether the body writes a variable that each worker declares for itself around the loop.
+    fn writes_local_of_enclosing_block(&self) -> bool {
+        let start = self.region.kernel_or_unit().id;
+        self.statements().any(|node| {
+            let written = node.effects().accesses.into_iter().filter(|access| access.mode.writes());
+            written
+                .filter_map(|access| node.variable(access.name).ok())
+                .any(|variable| variable.is_local() && (start..self.region.at).contains(&variable.scope.id))
+        })
+    }
+
+    /// The first statement that asks, itself or in a procedure, which team or thread runs it or how many there are.
+    pub fn asks_for_ids(&self) -> Option<Node<'a>> {
+        self.region.node.first_reaching(self.body.clone(), Node::asks_for_ids)
+    }
+}
+
+/// How one level of workers shares a range of iterations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Share {
+    /// One run of nearly equal length each.
+    Even,
+    /// Runs of a given length, in turn.
+    Chunks(String),
+}

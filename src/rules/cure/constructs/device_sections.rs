@@ -1,0 +1,30 @@
+//! Cures `sections` in device code.
+
+use crate::codegen::serialise;
+use crate::edit::Fix;
+use crate::message::Proof;
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "device-sections",
+    summary: "Runs the `sections` in device code one after another",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("device_sections.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if !region.has(Leaf::Sections) || !region.is_on_device() {
+        return Ok(());
+    }
+    let mut fix = Fix::new("ran the sections in order, on one thread");
+    let is_section = |inner: &Region| inner.parent == Some(region.at) && inner.directive.name.lower() == "section";
+    region.nested().filter(is_section).for_each(|section| _ = fix.delete(section.node));
+    serialise(cx, region, &[], fix)
+}

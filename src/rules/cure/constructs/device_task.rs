@@ -1,0 +1,111 @@
+//! Cures `task` and `taskloop` in device code.
+
+use itertools::Itertools;
+
+use crate::analysis::is_passed_by_value;
+use crate::codegen::{into_one_arm, serialise};
+use crate::edit::Fix;
+use crate::message::{Proof, require};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::{Attributes, Entity, Node, Region};
+use crate::syntax::{Fragment, Stmt};
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "device-task",
+    summary: "Runs tasks in device code at once",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("device_task.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let name = region.directive.name.compact();
+    if !(name.starts_with("task") || region.has(Leaf::Taskloop)) || name == "taskyield" || !region.is_on_device() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    if name == "taskwait" || name == "taskgroup" {
+        require!(
+            region.directive.clause("task_reduction").is_none(),
+            "flang cannot compile `task_reduction` for the device"
+        );
+        // On the host, a procedure may wait for its caller's tasks.
+        if region.target().is_none() {
+            return Ok(());
+        }
+        region.shared_end()?;
+        let mut fix = Fix::new(format!("dropped `{name}`, since every task has run by then"));
+        region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
+        return cx.propose(region.node, fix);
+    }
+    if let Some(position) =
+        region.directive.leaves.iter().position(|&leaf| leaf == Leaf::Taskloop).filter(|&position| position > 0)
+    {
+        return split_off_taskloop(cx, region, position);
+    }
+    let contents = region.node.span_of(region.contents());
+    let written = contents.flat_map(|node| {
+        node.effects()
+            .accesses
+            .into_iter()
+            .filter(move |access| access.mode.writes() && !matches!(node.syntax(), Stmt::Do(_)))
+            .map(move |access| (node, access.name))
+    });
+    let is_copied = |(node, name): &(Node, &Fragment)| {
+        let is_listed =
+            region.directive.clauses.iter().any(|clause| {
+                !clause.is("depend") && clause.items().iter().any(|item| item.base_name() == name.lower())
+            });
+        !is_listed
+            && node
+                .variable(name)
+                .is_ok_and(|variable| !region.ids().contains(&variable.scope.id) && is_first_private(region, &variable))
+    };
+    let copied: Vec<_> = written.filter(is_copied).map(|(_, name)| name.clone()).unique_by(Fragment::compact).collect();
+    serialise(cx, region, &copied, Fix::new("ran the task where it is created"))
+}
+
+/// Without a clause, a task shares only what all threads of its team share, and an orphaned one no dummy argument.
+fn is_first_private(task: Region, variable: &Entity) -> bool {
+    let name = variable.name.lower();
+    if task.has_clause("default") {
+        return task.directive.privatises_by_default();
+    }
+    let team = task.and_ancestors().find(|outer| outer.has(Leaf::Parallel) || outer.has(Leaf::Target));
+    let is_private = task.parent().is_some_and(|parent| parent.privatises(name));
+    let is_local_to_team = variable.is_local() && variable.scope.id >= team.map_or(task.node.unit().id, |team| team.at);
+    let is_value = team.is_some_and(|team| !team.has(Leaf::Parallel) && is_passed_by_value(team, variable));
+    is_private || is_local_to_team || is_value || (team.is_none() && variable.has(Attributes::DUMMY))
+}
+
+/// Writes `parallel masked taskloop` as a `taskloop` inside the other constructs.
+fn split_off_taskloop(cx: &Context, region: Region, position: usize) -> Proof<()> {
+    let text = region.directive.name.lower();
+    let (outer, inner) = text.split_at(text.find("taskloop").unwrap_or(0));
+    let has_parallel = region.directive.leaves[..position].contains(&Leaf::Parallel);
+    require!(
+        region.directive.clause("if").is_none() && region.directive.clause("default").is_none(),
+        "offlift cannot share `if` or `default` among the parts of `{text}`"
+    );
+    let (for_outer, for_inner): (Vec<_>, Vec<_>) = region.directive.clauses.iter().partition(|clause| {
+        ["num_threads", "proc_bind", "filter", "copyin"].contains(&clause.name.lower())
+            || (has_parallel && clause.is("shared"))
+    });
+    if let Some(preparation) = into_one_arm(region)? {
+        return cx.propose(region.node, preparation);
+    }
+    let [for_outer, for_inner] =
+        [for_outer, for_inner].map(|clauses| clauses.iter().map(|clause| &clause.text).join(" "));
+    let mut fix = Fix::preparation();
+    fix.replace(region.node, format!("!$omp {outer} {for_outer}\n!$omp {inner} {for_inner}")).claim(region.ids());
+    match region.end_node() {
+        Some(end) => fix.replace(end, format!("!$omp end {outer}")),
+        None => fix.after_aligned(region.node.at(region.last), region.node, format!("!$omp end {outer}")),
+    };
+    cx.propose(region.node, fix)
+}

@@ -1,0 +1,35 @@
+//! Cures the static schedules that flang ignores.
+
+use crate::codegen::{Dispatch, Order};
+use crate::edit::Fix;
+use crate::kernel::Nest;
+use crate::message::Proof;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "schedule",
+    summary: "Keeps to a static `schedule` or `dist_schedule` where the program can tell",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("schedule.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let is_scheduled = region.has_clause("schedule") || region.has_clause("dist_schedule");
+    if !is_scheduled || region.has_clause("ordered") || !region.is_on_device() {
+        return Ok(());
+    }
+    // Hardly any program can tell, so a loop that is not understood is no error.
+    let Ok(nest) = Nest::of(region).inspect_err(|why| cx.remark(region.node, Status::Declined, why.clone())) else {
+        return Ok(());
+    };
+    if nest.demanded_schedule()?.is_none() {
+        return Ok(());
+    }
+    Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the iterations as the schedule says"), &Order::Any)
+}

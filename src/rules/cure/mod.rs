@@ -1,0 +1,14 @@
+//! Rules for code that flang rejects, cannot link or gets wrong.
+
+pub mod array_syntax;
+pub mod constant_index;
+pub mod constructs;
+pub mod exchanged_arguments;
+pub mod mapping;
+pub mod ordered;
+pub mod real_modulo;
+pub mod sharing;
+pub mod stop;
+
+pub use constructs::fault;
+pub use exchanged_arguments::{require_no_conflict, require_safe_to_force};

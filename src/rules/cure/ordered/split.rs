@@ -1,0 +1,228 @@
+//! Runs each phase of an ordered loop as a kernel of its own, over a batch of iterations at a time.
+
+use indoc::formatdoc;
+use itertools::Itertools;
+
+use super::phases::Phases;
+use crate::analysis::{Mode, first_unwritten_reads, is_passed_by_value};
+use crate::codegen::{Space, declarations, local_copy, require_assignable};
+use crate::edit::Fix;
+use crate::kernel::{Nest, written_values};
+use crate::message::{Proof, reason, require};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::sema::{Attributes, Redeclaration};
+use crate::syntax::Fragment;
+
+/// The most array elements in one batch's buffers, and the least iterations in a batch.
+const BUFFER_ELEMENTS: i64 = 1 << 21;
+const MIN_BATCH: i64 = 256;
+
+/// A private variable.
+struct Private {
+    name: Fragment,
+    declaration: Redeclaration,
+    /// Where a later phase needs its value: the buffer, which has one more dimension.
+    buffer: Option<String>,
+    elements: i64,
+}
+
+pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proof<()> {
+    let (region, p) = (nest.region, cx.prefix(nest.region.ids()));
+    require_splittable(nest, phases)?;
+    let (space, privates) = (Space::new(nest, &p)?, privates(cx, nest, phases, &p)?);
+    let results = results(nest, phases)?;
+    if let Some(preparation) = nest.preparation()? {
+        return cx.propose(region.node, preparation);
+    }
+    let device = region.directive.clauses_named("device").map(|clause| clause.text.to_string());
+    let unmapped = results
+        .iter()
+        .filter(|(name, ..)| !region.directive.lists("map", name.lower()))
+        .map(|(name, ..)| format!("map(tofrom: {name})"));
+    let maps = region
+        .directive
+        .clauses_named("map")
+        .map(|clause| clause.text.to_string())
+        .chain(unmapped)
+        .chain(device)
+        .join(" ");
+    // Marks the iterations that no CYCLE has ended.
+    let goes_on = nest.cycles().next().map(|_| format!("{p}goes_on"));
+    let buffers = privates.iter().filter_map(|private| Some((private.buffer.clone()?, private.declaration.clone())));
+    let flags = goes_on.clone().map(|name| (name, Redeclaration { type_text: "logical".into(), shape: String::new() }));
+    let buffers: Vec<_> = buffers.chain(flags).collect();
+    let batch = (BUFFER_ELEMENTS
+        / privates
+            .iter()
+            .filter(|private| private.buffer.is_some())
+            .map(|private| private.elements)
+            .sum::<i64>()
+            .max(1))
+    .max(MIN_BATCH);
+
+    let mut open = format!("block\n{}integer(8) :: {p}from, {p}size, {p}slot\n", space.declarations());
+    for (name, declaration) in &buffers {
+        let rank = declaration.rank();
+        open += &format!("{}, allocatable :: {name}(:{})\n", declaration.type_text, ", :".repeat(rank));
+    }
+    open += &match has_host_bounds(nest) {
+        true => space.set_up(),
+        false => format!(
+            "!$omp target {maps} map(from: {})\n{}!$omp end target\n",
+            space.variables().join(", "),
+            space.set_up()
+        ),
+    };
+    let trips = space.trips();
+    open += &format!("{p}size = {trips}\nif ({p}size > {batch}) {p}size = {batch}\n");
+    for (name, declaration) in &buffers {
+        open += &format!(
+            "allocate ({name}({}))\n",
+            [format!("{p}size").as_str(), declaration.bounds()].iter().filter(|part| !part.is_empty()).join(", ")
+        );
+    }
+    let allocations = buffers.iter().map(|(name, _)| format!("map(alloc: {name})")).join(" ");
+    let has_data = !allocations.is_empty() || maps.contains('(') && region.directive.clause("map").is_some();
+    open += &formatdoc! {"
+        {}
+        do {p}from = 0, {trips} - 1, {batch}
+        if ({p}size > {trips} - {p}from) {p}size = {trips} - {p}from
+        ", if has_data { format!("!$omp target data {maps} {allocations}") } else { String::new() }
+    };
+    let close = format!("end do\n{}end block\n", if has_data { "!$omp end target data\n" } else { "" });
+
+    let mut around: [(String, String); 3] = Default::default();
+    let working: Vec<_> = (0..3).filter(|&phase| phase == 1 || phases.has_work(phase)).collect();
+    for &phase in &working {
+        let uses = |private: &Private, phase| phases.statements(phase).any(|node| node.mentions(private.name.lower()));
+        let is_used_in =
+            |private: &Private, mut others: std::ops::Range<usize>| others.any(|other| uses(private, other));
+        let own: Vec<_> =
+            privates.iter().filter(|private| nest.is_index(private.name.lower()) || uses(private, phase)).collect();
+        let (mut loads, mut stores) = (String::new(), String::new());
+        for (private, buffer) in own.iter().filter_map(|private| Some((private, private.buffer.as_ref()?))) {
+            let element = format!("{buffer}({p}slot{})", ", :".repeat(private.declaration.rank()));
+            loads.extend(is_used_in(private, 0..phase).then(|| format!("{} = {element}\n", private.name)));
+            stores.extend(is_used_in(private, phase + 1..3).then(|| format!("{element} = {}\n", private.name)));
+        }
+        let (mut guard, mut end_guard) = (String::new(), "");
+        if let Some(goes_on) = &goes_on {
+            if phase != working[0] {
+                (guard, end_guard) = (format!("if ({goes_on}({p}slot)) then\n"), "end if\n");
+            }
+            guard += &format!("{goes_on}({p}slot) = .false.\n");
+            stores += &format!("{goes_on}({p}slot) = .true.\n");
+        }
+        let (enter, leave) = nest.enclose(cx, &mut fix, phases.runs[phase].clone(), &stores)?;
+        let reductions = results.iter().filter(|result| result.1 == phase).map(|result| &result.2).join(" ");
+        let (directive, end_directive) = match phase {
+            1 => (format!("target {maps}"), "!$omp end target\n"),
+            _ => (format!("target teams distribute parallel do {maps} {reductions}"), ""),
+        };
+        let locals = declarations(own.iter().map(|private| (private.name.to_string(), &private.declaration)));
+        let decode = space.decode(&format!("({p}from + {p}slot - 1)"));
+        around[phase].0 =
+            format!("!$omp {directive}\ndo {p}slot = 1, {p}size\nblock\n{locals}{guard}{decode}{loads}{enter}");
+        around[phase].1 = format!("{leave}{end_guard}end block\nend do\n{end_directive}");
+    }
+    let [before, ordered, after] = around;
+    let at = nest.innermost();
+    fix.before(at.at(phases.runs[1].start), before.1 + &ordered.0)
+        .after(at.at(phases.runs[1].end - 1), ordered.1 + &after.0);
+    nest.replace(&mut fix, [open, before.0], [after.1, String::new(), close]);
+    cx.propose(region.node, fix)
+}
+
+fn require_splittable(nest: &Nest, phases: &Phases) -> Proof<()> {
+    const CARRIED_OVER: [&str; 10] = [
+        "ordered",
+        "private",
+        "shared",
+        "map",
+        "device",
+        "collapse",
+        "schedule",
+        "num_threads",
+        "reduction",
+        "default",
+    ];
+    let (region, directive) = (nest.region, nest.region.directive());
+    require!(region.has(Leaf::Target), "it is part of a larger kernel");
+    let is_plain = |clause: &crate::omp::Clause| {
+        let modifier = clause.modifier().unwrap_or_default();
+        CARRIED_OVER.contains(&clause.name.lower())
+            && !modifier.contains("always")
+            && !(clause.is("default") && clause.text.lower().contains("private"))
+    };
+    if let Some(clause) = directive.clauses.iter().find(|clause| !is_plain(clause)) {
+        return Err(reason!("of `{}`", clause.text));
+    }
+    require!(!region.has_clause("nowait"), "of `nowait`");
+    require!(!nest.shows_its_schedule(), "it can tell which thread runs an iteration");
+    require!(
+        region.nested().all(|inner| matches!(inner.directive.leaves[..], [Leaf::Ordered | Leaf::Atomic | Leaf::Simd])),
+        "it holds other constructs"
+    );
+    if let Some(name) = written_values(region).first() {
+        return Err(reason!("`{name}` would not pass from one kernel to the next"));
+    }
+    let has_threads = directive.clause("num_threads").is_none_or(|clause| {
+        clause.expr().and_then(|count| region.node.integer(&count)).is_some_and(|count| count > 1)
+    });
+    phases.require_independent(!has_threads || nest.static_share("schedule").is_some())
+}
+
+fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<Vec<Private>> {
+    let at = nest.innermost();
+    let names: Vec<_> = nest
+        .loops
+        .iter()
+        .map(|(_, counter)| counter.index.text.clone())
+        .chain(nest.region.directive.items("private"))
+        .chain(nest.region.loop_indices())
+        .unique_by(Fragment::compact)
+        .collect();
+    let reads = [1, 2].map(|phase| first_unwritten_reads(at, phases.runs[phase].clone(), &names));
+    let privates = names.into_iter().enumerate().map(|(position, name)| {
+        let (variable, declaration) = local_copy(cx, at, &name)?;
+        let lifecycle = variable.lifecycle()?;
+        require!(
+            !lifecycle.default_values && !lifecycle.pointers && !variable.has(Attributes::TARGET),
+            "the private `{name}` has default values or takes part in pointers"
+        );
+        let crosses = !nest.is_index(name.lower()) && reads.iter().any(|reads| reads[position].is_some());
+        crosses.then(|| require_assignable(at, &variable)).transpose()?;
+        let elements = variable.element_count().ok_or_else(|| reason!("the size of `{name}` is not known"))?;
+        Ok(Private { buffer: crosses.then(|| format!("{prefix}buffer{}", position + 1)), name, declaration, elements })
+    });
+    privates.collect()
+}
+
+/// Each reduction variable, with the one phase that updates it and its clause there.
+fn results(nest: &Nest, phases: &Phases) -> Proof<Vec<(Fragment, usize, String)>> {
+    let items = nest
+        .region
+        .directive()
+        .clauses_named("reduction")
+        .flat_map(|clause| clause.items().into_iter().map(move |name| (clause, name)));
+    let results = items.map(|(clause, name)| {
+        let users = (0..3).filter(|&phase| phases.statements(phase).any(|node| node.mentions(name.base_name())));
+        let phase = users.at_most_one().map_err(|_| reason!("more than one part of the loop updates `{name}`"))?;
+        let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
+        Ok((name.clone(), phase.unwrap_or(1), format!("reduction({operator}: {name})")))
+    });
+    results.collect()
+}
+
+/// Whether the host has the values that the kernel would see in the loop's bounds.
+fn has_host_bounds(nest: &Nest) -> bool {
+    nest.bounds().all(|(header, bound)| {
+        header.effects_of(bound).accesses.iter().filter(|access| access.mode != Mode::Inquire).all(|access| {
+            header.macro_named(access.name).is_some()
+                || header.variable(access.name).is_ok_and(|variable| {
+                    variable.has(Attributes::PARAMETER) || is_passed_by_value(nest.region, &variable)
+                })
+        })
+    })
+}

@@ -1,0 +1,143 @@
+//! Cures reductions over arrays.
+
+use super::by_hand;
+use crate::analysis::Mode;
+use crate::codegen::{local_copy, remove_items, require_atomic_type, serialise};
+use crate::edit::Fix;
+use crate::kernel::{Nest, Operator};
+use crate::message::{Proof, reason, require};
+use crate::omp::{Clause, Leaf};
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::{Node, Region};
+use crate::source::Class;
+use crate::syntax::Fragment;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "array-reduction",
+    summary: "Reduces arrays with atomic updates",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("array_reduction.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+/// The most elements of which each thread keeps a copy.
+const MAX_COPIED_ELEMENTS: i64 = 128;
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if !region.is_on_device() || region.directive.leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Simd)) {
+        return Ok(());
+    }
+    let items = region
+        .directive()
+        .clauses_named("reduction")
+        .flat_map(|clause| clause.items().into_iter().map(move |item| (clause, item)));
+    let mut arrays = Vec::new();
+    for (clause, item) in items {
+        let name = item.part(0..item.base_name().len());
+        if let Some(variable) =
+            region.node.variable(&name).ok().filter(|variable| variable.rank().is_ok_and(|rank| rank > 0))
+        {
+            let can_copy = item.lower() == name.lower() && local_copy(cx, region.node, &name).is_ok();
+            let is_small = variable.element_count().is_some_and(|count| count <= MAX_COPIED_ELEMENTS);
+            let is_atomic = Operator::of(clause).and(require_atomic_type(&variable));
+            arrays.push(Array { clause, item, name, can_copy, is_small, is_atomic: is_atomic.map(drop) });
+        }
+    }
+    let Some(first) = arrays.first() else { return Ok(()) };
+    region.require_bound()?;
+    region.node.require_understood(region.contents())?;
+    for array in &arrays {
+        let is_reduced_inside = region.nested().any(|inner| inner.directive.lists("reduction", array.name.lower()));
+        let can_copy = array.can_copy && !is_reduced_inside && region.nested().all(|inner| !inner.has(Leaf::Parallel));
+        if can_copy && array.is_small && array.is_atomic.is_ok() {
+            continue;
+        }
+        match array.is_atomic.clone().and_then(|()| array.in_place(region)) {
+            Ok(fix) => return cx.propose(region.node, fix),
+            Err(_) if can_copy && array.is_atomic.is_ok() => {}
+            Err(_) if is_reduced_inside && array.is_used_only_in_inner_reductions(region) => {
+                return cx.propose(region.node, array.without_clause(region, Fix::preparation()));
+            }
+            Err(why) => {
+                require!(
+                    Nest::is_worksharing(region),
+                    "flang gets the reduction over `{}` wrong, and {}",
+                    array.name,
+                    why.0
+                );
+                cx.warn_now(region.node, reason!("one thread runs this loop, because {}", why.0));
+                return serialise(cx, region, &[], Fix::new(format!("reduced `{}` on one thread", array.name)));
+            }
+        }
+    }
+    by_hand(cx, region, format!("reduced `{}` through a copy for each thread", first.name))
+}
+
+struct Array<'a> {
+    clause: &'a Clause,
+    /// As the clause lists it: perhaps a section.
+    item: Fragment,
+    name: Fragment,
+    can_copy: bool,
+    is_small: bool,
+    is_atomic: Proof<()>,
+}
+
+impl Array<'_> {
+    /// Makes each statement that updates the array atomic, so that no copies are needed.
+    fn in_place(&self, region: Region) -> Proof<Fix> {
+        let (operator, name) = (Operator::of(self.clause)?, self.name.lower());
+        let mut fix = self.without_clause(region, Fix::new(format!("reduced `{}` with atomic updates", self.name)));
+        for node in region.node.span_of(region.contents()).filter(|node| node.mentions(name)) {
+            if let Some(inner) = node.region() {
+                remove_items(&mut fix, inner, "reduction", |item| item.base_name() == name);
+            } else if node.class == Class::Code
+                && node
+                    .effects()
+                    .accesses
+                    .iter()
+                    .any(|access| access.name.lower() == name && access.mode != Mode::Inquire)
+            {
+                let update = atomic_update(node, &operator, name).ok_or_else(|| {
+                    reason!("line {} is not an update of one element of `{}`", node.line(), self.name)
+                })?;
+                fix.replace_action(node, update)?;
+            }
+        }
+        Ok(fix)
+    }
+
+    fn without_clause(&self, region: Region, mut fix: Fix) -> Fix {
+        remove_items(&mut fix, region, "reduction", |item| item.lower() == self.item.lower());
+        if region.has(Leaf::Target) && !region.directive.lists("map", self.name.lower()) {
+            fix.add_clause(region.node, format!("map(tofrom: {})", self.item));
+        }
+        if region.directive.clause("default").is_some() {
+            fix.add_clause(region.node, format!("shared({})", self.name));
+        }
+        fix.claim(region.ids());
+        fix
+    }
+
+    fn is_used_only_in_inner_reductions(&self, region: Region) -> bool {
+        let name = self.name.lower();
+        let reduces = |inner: Region| inner.at > region.at && inner.directive.lists("reduction", name);
+        region
+            .node
+            .span_of(region.contents())
+            .filter(|node| node.mentions(name))
+            .all(|node| node.region().into_iter().chain(node.enclosing_regions()).any(reduces))
+    }
+}
+
+/// An update of one element of an array, as atomic updates.
+fn atomic_update(node: Node, operator: &Operator, name: &str) -> Option<String> {
+    let (target, operands) = operator.update_in(node, name)?;
+    let is_under_atomic = node.enclosing_regions().next().is_some_and(|inner| inner.has(Leaf::Atomic));
+    let updates = operands.iter().map(|operand| operator.atomic_update(target.text.spelled(), operand));
+    (node.is_scalar(target) == Ok(true) && !is_under_atomic).then(|| updates.collect())
+}

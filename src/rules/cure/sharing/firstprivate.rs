@@ -1,0 +1,93 @@
+//! Cures `firstprivate` and `defaultmap(firstprivate)`.
+
+use super::{by_hand, is_plain_scalar};
+use crate::codegen::{HostCopies, remove_clause};
+use crate::edit::Fix;
+use crate::kernel::needs_own_copy;
+use crate::message::{Proof, listed, reason};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::{Attributes, Entity, Region};
+use crate::syntax::{Category, Fragment};
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "firstprivate",
+    summary: "Copies `firstprivate` variables by hand",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("firstprivate.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check), Check::Region(check_defaultmap)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let (directive, names) = (region.directive(), region.directive.items("firstprivate"));
+    let is_handled = !region.has(Leaf::Target)
+        && (directive.leaves == [Leaf::Teams] || names.iter().all(|name| is_plain_scalar(region, name)));
+    if names.is_empty() || is_handled || !region.is_on_device() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    let message = format!("made {} first-private by hand", listed(&names));
+    let has_workers = directive.leaves != [Leaf::Target];
+    if has_workers
+        && names.iter().any(|name| needs_own_copy(region, name) || directive.lists("lastprivate", name.lower()))
+    {
+        return by_hand(cx, region, message);
+    }
+    let (mut fix, mut host, prefix) = (Fix::new(message), HostCopies::default(), cx.prefix(region.ids()));
+    for clause in directive.clauses_named("firstprivate") {
+        match directive.clause("default") {
+            Some(_) => _ = fix.splice(region.node, clause.name.span(), "shared"),
+            None => remove_clause(&mut fix, region.node, clause),
+        }
+    }
+    names.iter().filter(|_| region.has(Leaf::Target)).try_for_each(|name| host.add(cx, region, name, &prefix))?;
+    host.propose_around(cx, region, fix)
+}
+
+fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
+    let mut clauses = region.directive().clauses_named("defaultmap");
+    let Some(clause) = clauses.find(|clause| clause.text.compact().starts_with("defaultmap(firstprivate")) else {
+        return Ok(());
+    };
+    let category = clause.halves().0.and(clause.items().pop()).map_or("all".to_owned(), |category| category.compact());
+    let (mut host, prefix) = (HostCopies::default(), cx.prefix(region.ids()));
+    // For scalars, this is what OpenMP does anyway.
+    if category != "scalar" {
+        region.require_bound()?;
+        region.node.require_understood(region.contents())?;
+        for (name, variable) in unlisted_variables(region)? {
+            let is_on_device = variable
+                .is_declare_target()
+                .ok_or_else(|| reason!("without its module's source, `{name}` may be `declare target`"))?;
+            if !is_on_device && (category == "all" || category == category_of(&variable)?) {
+                host.add(cx, region, name, &prefix)?;
+            }
+        }
+    }
+    let mut fix = Fix::new(format!("carried out `{}` by hand", clause.text));
+    remove_clause(&mut fix, region.node, clause);
+    host.propose_around(cx, region, fix)
+}
+
+/// The variables from outside a kernel that it uses, and that none of its directive's clauses lists.
+fn unlisted_variables<'a>(region: Region<'a>) -> Proof<Vec<(&'a Fragment, Entity<'a>)>> {
+    region.require_known_names()?;
+    let clauses = || region.directive.clauses.iter().filter(|clause| !clause.is("shared"));
+    let mut variables = region.outer_variables();
+    variables
+        .retain(|(name, _)| !clauses().flat_map(|clause| clause.items()).any(|item| item.base_name() == name.lower()));
+    Ok(variables)
+}
+
+fn category_of(variable: &Entity) -> Proof<&'static str> {
+    Ok(match (variable.rank()?, variable.category()?) {
+        _ if variable.has(Attributes::POINTER) => "pointer",
+        _ if variable.has(Attributes::ALLOCATABLE) => "allocatable",
+        (0, Category::Integer | Category::Real | Category::Complex | Category::Logical) => "scalar",
+        _ => "aggregate",
+    })
+}

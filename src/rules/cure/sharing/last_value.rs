@@ -1,0 +1,33 @@
+//! Cures `lastprivate` and `linear`.
+
+use super::{by_hand, is_plain_scalar};
+use crate::message::{Proof, listed};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "last-value",
+    summary: "Carries out `lastprivate` and `linear` by hand",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("last_value.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let directive = region.directive();
+    let fails_for_scalars = region.has(Leaf::Distribute) || region.has(Leaf::Loop);
+    let mut names = directive.items("lastprivate");
+    names.retain(|name| fails_for_scalars || !is_plain_scalar(region, name));
+    if directive.leaves != [Leaf::Simd] {
+        names.extend(directive.items("linear"));
+    }
+    if names.is_empty() || region.do_loop.is_none() || !region.is_on_device() {
+        return Ok(());
+    }
+    by_hand(cx, region, format!("gave {} the last iteration's value by hand", listed(names)))
+}

@@ -1,0 +1,37 @@
+//! Cures `private` on a `target` that is not combined.
+
+use crate::analysis::is_passed_by_value;
+use crate::codegen::{HostCopies, remove_items};
+use crate::edit::Fix;
+use crate::message::{Proof, listed};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "target-private",
+    summary: "Gives a bare `target` its `private` variables",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("target_private.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if region.directive.leaves != [Leaf::Target] || region.directive.clause("private").is_none() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    let (names, mut host, prefix) = (region.directive.items("private"), HostCopies::default(), cx.prefix(region.ids()));
+    for name in &names {
+        if !is_passed_by_value(region, &region.node.variable(name)?) {
+            host.copy(cx, region, name, &prefix, false)?;
+        }
+    }
+    let mut fix = Fix::new(format!("made {} private by hand", listed(&names)));
+    remove_items(&mut fix, region, "private", |_| true);
+    host.propose_around(cx, region, fix)
+}

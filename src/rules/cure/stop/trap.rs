@@ -1,0 +1,64 @@
+//! Ends the program from the device as flang's own device runtime would: with a message and a trap.
+
+use crate::edit::Fix;
+use crate::message::{Proof, Reason};
+use crate::rules::context::Context;
+use crate::sema::{Callee, Node};
+use crate::source::Class;
+use crate::syntax::{Expr, ExprKind, Head, Stmt};
+
+const IS_HOST: &str = "omp_is_initial_device";
+/// The device link folds this function, and so drops the branch for the host.
+const HOST_TEST: &str = "!$ use omp_lib, only: @is_initial_device => omp_is_initial_device
+    !$ interface";
+/// `omp_lib` does not declare it pure. flang warns of the difference if the file also uses that module.
+const PURE_HOST_TEST: &str = "!$ interface
+    !$ pure logical(4) function @is_initial_device() bind(c, name='omp_is_initial_device')
+    !$ end function";
+/// Both the C library and the OpenMP device runtime have this function.
+const ABORT: &str = "!$ pure subroutine @abort(text, file, line, unit) bind(c, name='__assert_fail')
+    !$ character, intent(in) :: text(*), file(*), unit(*)
+    !$ integer(4), value :: line
+    !$ end subroutine
+    !$ end interface";
+
+pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
+    let prefix = cx.prefix(stop.id..stop.id + 1);
+    let (statement, unit) = (stop.action_text(), stop.unit().unit_name());
+    let terminator = if stop.is_intrinsic("achar") { "achar(0)" } else { "char(0)" };
+    let c_string = |text: &str| format!("'{}'//{terminator}", text.replace('\'', "''"));
+    let origin = stop.source().origin(stop.line() - 1).filter(|_| stop.file.input_lines.is_empty());
+    let (path, line) = origin.map_or((stop.source().name.clone(), stop.line()), |origin| (origin.file, origin.line));
+    let file = c_string(path.rsplit(['/', '\\']).next().unwrap_or_default());
+    let (text, unit) = (c_string(statement.spelled()), c_string(unit.as_ref().map_or("", |name| name.spelled())));
+    let declarations = [if stop.must_be_pure() { PURE_HOST_TEST } else { HOST_TEST }, ABORT].join("\n");
+    let code = format!(
+        "block\n{}\n!$ if ({prefix}is_initial_device()) then\n{statement}\n!$ else\n\
+         !$ call {prefix}abort({text}, {file}, {line}_4, {unit})\n!$ end if\nend block",
+        declarations.replace('@', &prefix)
+    );
+    let mut fix =
+        Fix::new(format!("made `{statement}` abort on the device; its code is not the exit status, since {}", why.0));
+    fix.replace_action(stop, code)?;
+    Ok(fix)
+}
+
+/// Whether a statement runs only where `omp_is_initial_device()` holds, under any name.
+pub fn is_host_only(statement: Node) -> bool {
+    let tests_for_host = |node: Node| match node.syntax() {
+        Stmt::If { condition: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
+            match node.callee(function, arguments) {
+                Some(Callee::Library(name)) => name == IS_HOST,
+                Some(Callee::Procedures(all)) => all.iter().all(|header| header.text().lower().contains(IS_HOST)),
+                _ => function.text.lower() == IS_HOST,
+            }
+        }
+        _ => false,
+    };
+    let holds_it_in_first_branch = |outer: Node| {
+        let mut before = outer.children().take_while(|child| child.id <= statement.id);
+        !before.any(|child| child.class == Class::Code && child.head() == Head::Branch)
+    };
+    tests_for_host(statement)
+        || statement.ancestors().any(|outer| tests_for_host(outer) && holds_it_in_first_branch(outer))
+}

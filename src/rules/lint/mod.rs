@@ -1,0 +1,7 @@
+//! Rules that report, and change nothing.
+
+pub mod invalid_directive;
+pub mod missing_private;
+pub mod runtime_call;
+
+pub use runtime_call::report;

@@ -1,0 +1,112 @@
+//! Cures clauses for which an equal form exists, or which are only hints.
+
+use itertools::Itertools;
+
+use crate::codegen::{remove_clause, wait_for};
+use crate::edit::Fix;
+use crate::message::{Proof, listed, require};
+use crate::omp::{Clause, Leaf};
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::syntax::{Category, Construct};
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "clause-forms",
+    summary: "Drops hints that flang lacks, and respells clauses that it rejects",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("clause_forms.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if region.has(Leaf::Transfer) {
+        return wait_for_dependences(cx, region);
+    }
+    let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
+    for clause in region.directive.clauses.iter().filter(|_| region.is_on_device()) {
+        match clause.name.lower() {
+            "allocate" | "uses_allocators" => {
+                require!(
+                    has_only_predefined_allocators(clause),
+                    "flang ignores or rejects `{}`, whose allocator may have traits that matter; remove the clause",
+                    clause.text
+                );
+                remove_clause(&mut fix, region.node, clause);
+            }
+            "order" if region.has(Leaf::Distribute) || region.has(Leaf::Loop) => {
+                remove_clause(&mut fix, region.node, clause)
+            }
+            "reduction" if clause.modifier().as_deref() == Some("-") => {
+                _ = fix.splice(region.node, clause.halves().0.map(|sign| sign.span()).unwrap_or_default(), "+")
+            }
+            "defaultmap" if clause.text.compact().starts_with("defaultmap(none") && has_own_variables(region) => {
+                remove_clause(&mut fix, region.node, clause)
+            }
+            "is_device_ptr" => {
+                let is_data = |name: &_| {
+                    region
+                        .node
+                        .variable(name)
+                        .is_ok_and(|variable| variable.category().is_ok_and(|category| category != Category::Derived))
+                };
+                let (data, pointers): (Vec<_>, Vec<_>) = clause.items().into_iter().partition(is_data);
+                if data.is_empty() {
+                    continue;
+                }
+                let kept = if pointers.is_empty() {
+                    String::new()
+                } else {
+                    format!("{}({}) ", clause.name, pointers.iter().join(", "))
+                };
+                fix.splice(
+                    region.node,
+                    clause.text.span(),
+                    format!("{kept}has_device_addr({})", data.iter().join(", ")),
+                );
+            }
+            _ => continue,
+        }
+        cured.push(&clause.text);
+    }
+    if !cured.is_empty() {
+        require!(!region.node.hidden, "a macro, a template or a conditional hides part of the directive");
+        fix.message = Some(format!("dropped or respelled {}", listed(cured)));
+    }
+    cx.propose(region.node, fix)
+}
+
+/// flang's check for `defaultmap(none)` overlooks what a `private` clause or a BLOCK makes private.
+fn has_own_variables(region: Region) -> bool {
+    region.has_clause("private") || region.node.span_of(region.contents()).any(|node| node.opens(Construct::Block))
+}
+
+fn has_only_predefined_allocators(clause: &Clause) -> bool {
+    let allocators = if clause.is("allocate") {
+        clause.modifier().into_iter().collect()
+    } else {
+        clause.items().iter().map(|item| item.compact()).collect::<Vec<_>>()
+    };
+    allocators
+        .iter()
+        .map(|name| name.trim_start_matches("allocator(").trim_end_matches(')'))
+        .all(|name| name.starts_with("omp_") && name.ends_with("_alloc") && !name.contains(','))
+}
+
+/// flang has no `depend` on a directive that moves data. An empty task waits instead, and the move is then immediate.
+fn wait_for_dependences(cx: &Context, region: Region) -> Proof<()> {
+    let waiting = wait_for(region);
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    let mut fix = Fix::new("waited for the directive's dependences by hand");
+    for clause in region.directive.clauses.iter().filter(|clause| clause.is("depend") || clause.is("nowait")) {
+        remove_clause(&mut fix, region.node, clause);
+    }
+    fix.before(region.node, waiting);
+    cx.propose(region.node, fix)
+}

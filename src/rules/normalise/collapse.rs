@@ -1,0 +1,61 @@
+//! Cures `collapse` over nests that OpenMP 5 allows and flang rejects.
+
+use crate::edit::Fix;
+use crate::kernel::Nest;
+use crate::message::{Proof, require};
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::{Node, Region};
+use crate::source::words::mentions;
+use crate::syntax::Stmt;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "collapse",
+    summary: "Collapses only the loops that are perfectly nested and rectangular",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("collapse.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let clause =
+        region.directive.clause("collapse").filter(|_| region.is_on_device() && region.require_bound().is_ok());
+    let Some((depth_text, first)) = clause.and_then(|clause| clause.arguments.as_ref()).zip(region.do_loop) else {
+        return Ok(());
+    };
+    let Some(depth) = clause.and_then(|clause| region.node.integer(&clause.expr()?)) else { return Ok(()) };
+    let mut indices: Vec<&str> = Vec::new();
+    let mut next = Some(region.node.at(first));
+    while let Some(header) = next.filter(|_| (indices.len() as i64) < depth) {
+        let Stmt::Do(counter) = header.syntax() else { return Ok(()) };
+        if counter.bounds().any(|bound| indices.iter().any(|index| mentions(bound.text.lower(), index))) {
+            break;
+        }
+        indices.push(counter.index.text.lower());
+        next = Nest::only_loop_in(header);
+    }
+    let outermost = region.node.at(first);
+    let is_certain = outermost.inside().all(|node| !node.hidden && node.arm == outermost.arm);
+    if indices.len() as i64 >= depth || !is_certain || (loop_depth(outermost) as i64) < depth {
+        return Ok(());
+    }
+    let fixes_order = ["ordered", "linear", "schedule", "dist_schedule"]
+        .into_iter()
+        .find(|clause| region.directive.clause(clause).is_some());
+    let is_shown = || region.node.first_reaching(region.contents(), Node::asks_for_ids).is_some();
+    require!(
+        fixes_order.is_none_or(|clause| clause.ends_with("schedule") && !is_shown()),
+        "flang cannot collapse this nest, and `{}` depends on the collapse",
+        fixes_order.unwrap_or_default()
+    );
+    let mut fix = Fix::new(format!("collapsed {} of the {depth} loops", indices.len()));
+    fix.splice(region.node, depth_text.span(), indices.len().to_string()).claim(region.ids());
+    cx.propose(region.node, fix)
+}
+
+fn loop_depth(header: Node) -> usize {
+    1 + header.children().filter(|child| matches!(child.syntax(), Stmt::Do(_))).map(loop_depth).max().unwrap_or(0)
+}

@@ -1,0 +1,70 @@
+//! Cures a `parallel` that goes wrong when its `if` is false.
+
+use crate::codegen::{into_one_arm, remove_clause};
+use crate::edit::Fix;
+use crate::kernel::parallel_condition;
+use crate::message::{Proof, reason, require};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::Region;
+use crate::{Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "parallel-if",
+    summary: "Turns the `if` of a `parallel` into a number of threads",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("parallel_if.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+/// What the device runtime takes on AMD GPUs when no clause says, and as many teams as fill a large one.
+const DEFAULTS: [(&str, u32); 2] = [("num_threads", 256), ("num_teams", 1024)];
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let Some(clause) = parallel_condition(region).filter(|_| region.is_on_device()) else { return Ok(()) };
+    region.require_bound()?;
+    let at = region.node;
+    let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
+    at.require_intrinsics(&["merge", "int"])?;
+    let mut fix = Fix::new(format!("replaced `{}` with a number of threads", clause.text));
+    let is_for_all = clause.modifier().is_none();
+    let is_for_target = is_for_all && region.has(Leaf::Target);
+    // The host runs one team unless it is asked for more.
+    let limits_teams =
+        is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause("num_teams"));
+    let has_effects = at.effects_of(&condition).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let (p, mut condition, mut set_up) = (cx.prefix(region.ids()), condition.to_string(), String::new());
+    if has_effects && region.has(Leaf::Target) {
+        set_up = format!("logical :: {p}is_parallel\n{p}is_parallel = {condition}\n");
+        condition = format!("{p}is_parallel");
+    } else {
+        require!(!(has_effects && limits_teams), "the condition calls a procedure that is not known to be pure");
+    }
+    match is_for_target {
+        true => _ = fix.splice(at, clause.text.span(), format!("if(target: {condition})")),
+        false => remove_clause(&mut fix, at, clause),
+    }
+    for (name, default) in DEFAULTS.into_iter().take(if limits_teams { 2 } else { 1 }) {
+        let choice = |count: &str| format!("merge({count}, 1_4, {condition})");
+        match region.directive.clause(name).and_then(|given| given.items().pop()) {
+            Some(count) => fix.splice(at, count.span(), choice(&format!("int({count}, 4)"))),
+            // A procedure also runs on the host, and in kernels with any limit.
+            None if region.target().is_none() && region.directive.leaves[0] == Leaf::Parallel => {
+                set_up = format!("!$ use omp_lib, only: {p}max_threads => omp_get_max_threads\n");
+                fix.add_clause(at, format!("{name}({})", choice(&format!("int({p}max_threads(), 4)"))))
+            }
+            None => fix.add_clause(at, format!("{name}({})", choice(&format!("{default}_4")))),
+        };
+    }
+    if !set_up.is_empty() {
+        if let Some(preparation) = into_one_arm(region)? {
+            return cx.propose(at, preparation);
+        }
+        fix.before(at, format!("block\n{set_up}")).after_aligned(at.at(region.last), at, "end block");
+    }
+    fix.claim(region.ids());
+    cx.propose(at, fix)
+}

@@ -1,0 +1,155 @@
+//! Moves private variables into a BLOCK in the loop body.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::unused;
+use crate::analysis::first_unwritten_reads;
+use crate::codegen::{declarations, local_copy, remove_items};
+use crate::edit::Fix;
+use crate::kernel::Nest;
+use crate::message::{Proof, listed, reason, require};
+use crate::omp::Leaf;
+use crate::rules::context::Context;
+use crate::rules::cure::require_no_conflict;
+use crate::rules::{Check, FLANG_22, Rule};
+use crate::sema::{Entity, Node, Redeclaration, Region};
+use crate::source::Class;
+use crate::source::words::{mentions, names};
+use crate::syntax::{Construct, Fragment, Head, Stmt};
+use crate::{Profile, Status, Variant};
+
+pub static RULE: Rule = Rule {
+    name: "block-private",
+    summary: "Moves private variables into a BLOCK in the loop body",
+    profile: Profile::Source,
+    flang: FLANG_22,
+    doc: include_str!("block_private.md"),
+    unmet: Status::Declined,
+    checks: &[Check::Region(check), Check::Site(unused::remove_shadowed_declarations)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let has_privates = |region: Region| region.directive.clause("private").is_some();
+    let is_wanted = Nest::is_worksharing(region) && cx.choice(region.node).variant != Some(Variant::AsWritten);
+    if !is_wanted
+        || !(has_privates(region)
+            || region.wrapper().is_some_and(|outer| outer.has(Leaf::Parallel) && has_privates(outer)))
+    {
+        return Ok(());
+    }
+    let nest = Nest::of(region)?;
+    let owners: Vec<_> = nest.own_parallel().into_iter().chain([region]).collect();
+    let privates =
+        owners.iter().flat_map(|owner| owner.directive.items("private")).filter(|name| !nest.is_index(name.lower()));
+    let privates: Vec<_> = privates.unique_by(Fragment::compact).collect();
+    let mut moved = Vec::new();
+    for (name, read) in privates.iter().zip(first_unwritten_reads(region.node, nest.body.clone(), &privates)) {
+        match movable(cx, &nest, &owners, name, read) {
+            Ok(declaration) => moved.push((name, declaration)),
+            Err(why) => cx.remark(region.node, Status::Declined, reason!("`{name}` stays private: {}", why.0)),
+        }
+    }
+    if moved.is_empty() {
+        return Ok(());
+    }
+    require_no_conflict(cx, region.node, region.ids())?;
+    if let Some(preparation) = nest.with_end_dos()? {
+        return cx.propose(region.node, preparation);
+    }
+    let mut fix = Fix::new(format!("moved {} into a BLOCK", listed(moved.iter().map(|(name, _)| name))));
+    for owner in owners {
+        remove_items(&mut fix, owner, "private", |item| moved.iter().any(|(name, _)| name.lower() == item.lower()));
+    }
+    let used = moved.iter().filter(|(name, _)| {
+        nest.statements()
+            .any(|node| node.mentions(name.lower()) && node.lookup(name.lower()) == region.node.lookup(name.lower()))
+    });
+    let declarations = declarations(used.map(|(name, declaration)| (name.to_string(), declaration)));
+    if !declarations.is_empty() {
+        fix.after(nest.innermost(), format!("block\n{declarations}")).before(nest.innermost().last(), "end block");
+    }
+    fix.claim(region.ids());
+    cx.propose(region.node, fix)
+}
+
+fn movable(
+    cx: &Context,
+    nest: &Nest,
+    owners: &[Region],
+    name: &Fragment,
+    unwritten_read: Option<Node>,
+) -> Proof<Redeclaration> {
+    let (entity, declaration) = local_copy(cx, nest.innermost(), name)?;
+    let word = name.lower();
+    require!(!entity.lifecycle()?.default_values, "its type has default initialisation, which a BLOCK would repeat");
+    require!(!nest.bounds_mention(word), "the loop's bounds use it");
+    for owner in owners {
+        let other =
+            owner.directive.clauses.iter().find(|clause| !clause.is("private") && mentions(clause.text.lower(), word));
+        require!(other.is_none(), "it is also in `{}`", other.map_or("", |clause| clause.name.spelled()));
+    }
+    for inner in nest.region.nested().filter(|inner| inner.has(Leaf::Parallel) || inner.has(Leaf::Loop)) {
+        let is_used = inner.node.span_of(inner.ids()).any(|node| node.mentions(word));
+        require!(
+            !is_used,
+            "the `{}` at line {} uses it, and flang does not share a BLOCK's variables",
+            inner.directive.name,
+            inner.node.line()
+        );
+    }
+    if let Some(read) = unwritten_read {
+        return Err(reason!("line {} may read it before this iteration writes it", read.line()));
+    }
+    if nest.is_guarded() {
+        require_dead_outside(cx, nest, &entity)?;
+    }
+    Ok(declaration)
+}
+
+/// Where the directive is compiled out, the loop leaves its last value in the variable.
+fn require_dead_outside(cx: &Context, nest: &Nest, entity: &Entity) -> Proof<()> {
+    let unit = nest.outermost().unit();
+    let why = "without the directive, which is conditional,";
+    require!(entity.is_local() && entity.scope.unit() == unit, "{why} other procedures would see its value");
+    let uses = cx.per_unit(unit, || SharedUses::of(unit));
+    let line = uses.lines.get(entity.name.lower()).copied().or(uses.hidden);
+    require!(line.is_none(), "{why} line {} may see its value", line.unwrap_or(0));
+    Ok(())
+}
+
+/// The first line at which a unit uses each name other than as a private variable or as the index of a loop.
+#[derive(Default)]
+struct SharedUses {
+    lines: FxHashMap<String, usize>,
+    /// A line at which a macro may use any.
+    hidden: Option<usize>,
+}
+
+impl SharedUses {
+    fn of(unit: Node) -> Self {
+        let mut uses = Self {
+            hidden: unit.inside().find(|node| node.hidden && node.class != Class::Template).map(Node::line),
+            ..Self::default()
+        };
+        for node in unit.inside().filter(|node| node.class == Class::Code && node.head() != Head::Specification) {
+            let regions: Vec<_> = node.enclosing_regions().collect();
+            let around = || [node].into_iter().chain(node.ancestors()).take_while(|outer| *outer != unit);
+            let is_own = |name: &str| {
+                regions.iter().any(|region| region.directive.lists("private", name))
+                    || around().any(|outer| match outer.head() {
+                        Head::Open(Construct::Do) => {
+                            matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name)
+                        }
+                        _ => outer.opens(Construct::Block) && outer.own_symbol(name).is_some(),
+                    })
+            };
+            for name in names(node.text().lower()) {
+                if !uses.lines.contains_key(name) && !is_own(name) {
+                    uses.lines.insert(name.to_owned(), node.line());
+                }
+            }
+        }
+        uses
+    }
+}
