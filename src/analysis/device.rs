@@ -52,9 +52,8 @@ impl<'a> Node<'a> {
         for region in self.regions_in(0..self.last().id + 1) {
             if region.has(Leaf::Target) {
                 pending.extend(self.span_of(region.contents()).flat_map(called_by));
-            } else if region.has(Leaf::DeclareTarget) && !region.directive.lists("device_type", "host") {
-                let listed: Vec<_> =
-                    ["", "to", "enter", "link"].iter().flat_map(|clause| region.directive.items(clause)).collect();
+            } else if region.has(Leaf::DeclareTarget) && !region.directive.is_for_host_only() {
+                let listed = region.directive.declared_names();
                 pending.extend(listed.is_empty().then(|| region.node.unit()));
                 pending.extend(listed.iter().filter(|name| callable.contains(name.lower())).filter_map(|name| {
                     match region.node.lookup(name.lower()) {

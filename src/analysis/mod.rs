@@ -37,4 +37,4 @@ pub use runtime::{
     ArgumentCopy, Need, Survey, copy_for, header_parts, is_array_value, is_compound, is_lowered, is_real_remainder,
     single_loop,
 };
-pub use sharing::{PRIVATISING, is_passed_by_value};
+pub use sharing::is_passed_by_value;

@@ -2,7 +2,7 @@
 
 use super::effects::{Access, Mode};
 use super::overlap::Place;
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Attributes, Callee, Designator, Lookup, Node, Region, Spelling};
 use crate::syntax::{Construct, Expr, ExprKind, Stmt};
@@ -76,7 +76,7 @@ pub fn may_reallocate(at: Node, target: &Designator, value: &Expr) -> bool {
         let is_inner = std::ptr::eq(variable.scope.file, at.file) && kernel.ids().contains(&variable.scope.id);
         let is_private = |region: Region| region.privatises(name);
         let is_freed = |node: Node| node.mentions(name) && (node.mentions("deallocate") || node.mentions("move_alloc"));
-        let may_be_resident = variable.scope.opens(Construct::Module) && !kernel.directive.lists("map", name);
+        let may_be_resident = variable.scope.opens(Construct::Module) && !kernel.directive.lists(ClauseKind::Map, name);
         !is_inner
             && !may_be_resident
             && !at.enclosing_regions().any(is_private)

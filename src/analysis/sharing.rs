@@ -2,19 +2,17 @@
 
 use itertools::Itertools;
 
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Implicitly, Leaf, VariableCategory};
 use crate::sema::{Attributes, Entity, Region};
 use crate::syntax::{Category, Construct, Fragment, Stmt};
-
-pub const PRIVATISING: [&str; 5] = ["private", "firstprivate", "lastprivate", "linear", "reduction"];
 
 impl<'a> Region<'a> {
     /// Whether a clause of this region or of one around it gives a variable a copy for each thread.
     pub fn privatises(self, name: &str) -> bool {
         let mut up_to_parallel = self.and_ancestors().take_while_inclusive(|region| !region.has(Leaf::Parallel));
         up_to_parallel.any(|region| {
-            PRIVATISING.iter().any(|clause| region.directive.lists(clause, name))
-                || (region.directive.privatises_by_default() && !region.directive.lists("shared", name))
+            region.directive.lists_in(&ClauseKind::PRIVATISING, name)
+                || (region.directive.privatises_by_default() && !region.directive.lists(ClauseKind::Shared, name))
         })
     }
 
@@ -35,12 +33,9 @@ pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
         && variable.rank() == Ok(0)
         && variable.kind().is_none_or(|kind| kind <= 8)
         && !variable.has(Attributes::ALLOCATABLE | Attributes::POINTER);
-    let remaps_scalars = target.directive.clauses_named("defaultmap").any(|clause| {
-        let text = clause.text.compact();
-        let covers_scalars = text.ends_with(":scalar)") || text.ends_with(":all)") || !text.contains(':');
-        covers_scalars && !text.contains("(firstprivate") && !text.contains("(default")
+    let remaps_scalars = target.directive.default_maps().any(|map| {
+        map.covers(VariableCategory::Scalar) && matches!(map.behaviour, Implicitly::Mapped | Implicitly::Rejected)
     });
-    let is_listed =
-        ["map", "has_device_addr"].iter().any(|clause| target.directive.lists(clause, variable.name.lower()));
+    let is_listed = target.directive.lists_in(&[ClauseKind::Map, ClauseKind::HasDeviceAddr], variable.name.lower());
     is_small && !remaps_scalars && !is_listed && variable.is_declare_target() == Some(false)
 }

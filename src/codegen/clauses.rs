@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use crate::edit::Fix;
 use crate::message::Proof;
-use crate::omp::Clause;
+use crate::omp::{Clause, ClauseKind};
 use crate::sema::{Node, Region};
 use crate::syntax::Fragment;
 
 /// An empty task that waits for a directive's dependences, if it has any.
 pub fn wait_for(region: Region) -> String {
-    match region.directive.clauses_named("depend").map(|clause| &clause.text).join(" ").as_str() {
+    match region.directive.clauses_of(ClauseKind::Depend).map(|clause| &clause.text).join(" ").as_str() {
         "" => String::new(),
         dependences => format!("!$omp task if(.false.) {dependences}\ncontinue\n!$omp end task\n"),
     }
@@ -36,14 +36,14 @@ pub fn remove_clause(fix: &mut Fix, directive: Node, clause: &Clause) {
     fix.splice(directive, text[..span.start].trim_end_matches([' ', '\t', ',']).len()..span.end, "");
 }
 
-/// Removes items from the clauses with a name, and each clause that loses all of its items.
-pub fn remove_items(fix: &mut Fix, region: Region, name: &str, goes: impl Fn(&Fragment) -> bool) {
-    for clause in region.directive().clauses_named(name) {
+/// Removes items from the clauses of a kind, and each clause that loses all of its items.
+pub fn remove_items(fix: &mut Fix, region: Region, kind: ClauseKind, goes: impl Fn(&Fragment) -> bool) {
+    for clause in region.directive().clauses_of(kind) {
         let items = clause.items();
         if items.iter().all(&goes) {
             remove_clause(fix, region.node, clause);
         } else {
-            fix.remove_items(region.node, &items, &goes);
+            fix.remove_items(region.node, items, &goes);
         }
     }
 }

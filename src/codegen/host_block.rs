@@ -2,6 +2,7 @@
 
 use crate::edit::Fix;
 use crate::message::{Proof, require};
+use crate::omp::{ClauseKind, DefaultSharing};
 use crate::sema::Region;
 
 /// Maps the BLOCK's variables, which `opening` declares. `closing` runs when the kernel has finished.
@@ -14,12 +15,12 @@ pub fn enclose_on_host(
     closing: &str,
 ) -> Proof<()> {
     let (first, last) = (kernel.node, kernel.node.at(kernel.last));
-    require!(!kernel.has_clause("nowait"), "the host does not wait for the kernel");
+    require!(!kernel.has_clause(ClauseKind::Nowait), "the host does not wait for the kernel");
     require!(first.is_compiled_with(last), "the kernel's directive is under a condition of its own");
     fix.before(first, format!("block\n{opening}")).after(last, format!("{closing}end block"));
     fix.add_clause(first, format!("map({map_type}: {names})"));
     for region in [kernel].into_iter().chain(kernel.nested()) {
-        if region.directive.items("default").iter().any(|sharing| sharing.lower() != "shared") {
+        if region.directive.default_sharing().is_some_and(|sharing| sharing != DefaultSharing::Shared) {
             fix.add_clause(region.node, format!("shared({names})"));
         }
     }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Access, Mode, PRIVATISING, is_passed_by_value};
+use crate::analysis::{Access, Mode, is_passed_by_value};
 use crate::message::Proof;
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::sema::{Attributes, Callee, Entity, Lookup, Node, Region};
 use crate::source::Class;
 use crate::source::words::word_spans;
@@ -18,7 +18,7 @@ impl<'a> Region<'a> {
     pub fn may_write(self, name: &str) -> bool {
         self.node.span_of(self.contents()).filter(|node| node.mentions(name)).any(|node| match node.region() {
             Some(inner) => {
-                ["reduction", "lastprivate", "linear"].iter().any(|clause| inner.directive.lists(clause, name))
+                inner.directive.lists_in(&[ClauseKind::Reduction, ClauseKind::Lastprivate, ClauseKind::Linear], name)
             }
             None if matches!(node.syntax(), Stmt::Opaque) => true,
             None => node.effects().accesses.iter().any(|access| access.mode.writes() && access.name.lower() == name),
@@ -70,7 +70,8 @@ impl<'a> Region<'a> {
         let indices = self.loop_indices();
         let mut variables = self.outer_variables();
         variables.retain(|(name, variable)| {
-            !PRIVATISING.iter().chain(&["shared"]).any(|clause| self.directive.lists(clause, name.lower()))
+            !self.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
+                && !self.directive.lists(ClauseKind::Shared, name.lower())
                 && indices.iter().all(|index| index.lower() != name.lower())
                 && !(variable.is_associate_name() || variable.is_assumed_size() || variable.is_threadprivate())
                 && !(variable.has(Attributes::COMMON) && self.node.text().lower().contains('/'))
@@ -93,7 +94,10 @@ impl<'a> Region<'a> {
     /// The assignments in it to whole scalars that are declared outside it, and that no clause privatises.
     pub fn shared_scalar_writes(self) -> Vec<(Node<'a>, &'a Fragment)> {
         let contents = || self.node.span_of(self.contents());
-        let listed = PRIVATISING.iter().flat_map(|clause| self.directive.items(clause)).chain(self.loop_indices());
+        let listed = ClauseKind::PRIVATISING
+            .into_iter()
+            .flat_map(|clause| self.directive.items(clause))
+            .chain(self.loop_indices());
         let listed: FxHashSet<_> = listed.map(|item| item.lower().to_owned()).collect();
         let writes = contents().filter_map(|node| match node.syntax().action() {
             Stmt::Assignment { target, .. } => {

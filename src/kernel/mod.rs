@@ -13,7 +13,6 @@ pub use certain::{certain_accesses, certain_statements};
 pub use clauses::{parallel_condition, require_known_clauses};
 pub use environment::{needs_own_copy, written_values};
 pub use nest::{Nest, Workers};
-pub use reduction::{Operator, observed_reductions};
-pub use schedule::Share;
+pub use reduction::observed_reductions;
 pub use site::Site;
 pub use trips::Trips;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::clauses::require_known_clauses;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::sema::{Node, Region};
 use crate::source::Class;
 use crate::syntax::{Construct, Counter, Expr, Head, Stmt};
@@ -38,8 +38,8 @@ impl<'a> Nest<'a> {
         let (at, directive) = (region.node, region.directive());
         require_known_clauses(region)?;
         let depth = directive
-            .clause("collapse")
-            .map_or(Some(1), |clause| at.integer(&clause.expr()?).filter(|&depth| depth > 0));
+            .clause(ClauseKind::Collapse)
+            .map_or(Some(1), |clause| at.integer(clause.expr()?).filter(|&depth| depth > 0));
         let depth = depth.ok_or_else(|| reason!("the value of `collapse` is not known"))?;
         let mut next = at.at(region.do_loop.ok_or_else(|| reason!("the directive's DO loop was not found"))?);
         require!(at.implies(next), "the directive's loop is under a preprocessor condition of its own");
@@ -129,10 +129,9 @@ impl<'a> Nest<'a> {
             return Ok(Workers { teams: region.has(Leaf::Distribute), threads: region.has(Leaf::Do) });
         }
         let around = region.and_ancestors().flat_map(|region| region.directive().leaves.iter().rev()).nth(1);
-        let binding = region.directive.items("bind").first().map(|binding| binding.lower().to_owned());
-        match (around, binding.as_deref()) {
-            (Some(Leaf::Teams), None | Some("teams")) => Ok(Workers { teams: true, threads: true }),
-            (Some(Leaf::Parallel), None | Some("parallel")) => Ok(Workers { teams: false, threads: true }),
+        match (around, region.directive.binding()) {
+            (Some(Leaf::Teams), None | Some(Leaf::Teams)) => Ok(Workers { teams: true, threads: true }),
+            (Some(Leaf::Parallel), None | Some(Leaf::Parallel)) => Ok(Workers { teams: false, threads: true }),
             _ => Err(reason!("the `loop` construct does not bind to a `teams` or `parallel` directly around it")),
         }
     }

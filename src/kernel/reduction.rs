@@ -1,26 +1,17 @@
 //! How a construct's statements update its reduction variables.
 
-use crate::message::{Proof, require};
-use crate::omp::Clause;
+use crate::message::{Proof, reason};
+use crate::omp::{Clause, Operator};
 use crate::sema::{Node, Region};
 use crate::source::Class;
 use crate::source::words::mentions;
 use crate::syntax::{Expr, ExprKind, Fragment, Stmt};
 
-/// An intrinsic operator or procedure, in lower case.
-pub struct Operator(pub String);
-
 impl Operator {
     pub fn of(clause: &Clause) -> Proof<Self> {
-        const INTRINSIC: [&str; 11] =
-            ["+", "*", "max", "min", "iand", "ior", "ieor", ".and.", ".or.", ".eqv.", ".neqv."];
-        let name = clause.modifier().unwrap_or_default().replace('-', "+");
-        require!(
-            INTRINSIC.contains(&name.as_str()),
-            "the reduction `{}` has a modifier or an operator of the user's",
-            clause.text
-        );
-        Ok(Self(name))
+        clause
+            .operator()
+            .ok_or_else(|| reason!("the reduction `{}` has a modifier or an operator of the user's", clause.text))
     }
 
     /// For `h(j) = h(j) + x` and its like: the target, and the values to combine with it in turn.
@@ -28,14 +19,16 @@ impl Operator {
         let Stmt::Assignment { target, value } = node.syntax().action() else { return None };
         let is_target = |expr: &Expr| expr.text.compact() == target.text.compact();
         let operands = match &value.kind {
-            ExprKind::Apply(function, arguments) if function.text.lower() == self.0 => {
+            ExprKind::Apply(function, arguments) if function.text.lower() == self.to_string() => {
                 let others: Vec<_> =
                     arguments.iter().filter(|argument| !is_target(argument)).map(Expr::to_string).collect();
                 let operand =
                     if others.len() == 1 { others.concat() } else { format!("{function}({})", others.join(", ")) };
                 (others.len() + 1 == arguments.len()).then_some(vec![operand])?
             }
-            ExprKind::Binary(left, own, right) if is_target(right) && own.lower() == self.0 => vec![left.operand()],
+            ExprKind::Binary(left, own, right) if is_target(right) && own.lower() == self.to_string() => {
+                vec![left.operand()]
+            }
             _ => self.chain(node, target, value)?,
         };
         let is_alone = operands.iter().all(|operand| !mentions(&operand.to_ascii_lowercase(), name));
@@ -47,7 +40,7 @@ impl Operator {
     fn chain(&self, node: Node, target: &Expr, value: &Expr) -> Option<Vec<String>> {
         let (mut first, mut terms) = (value, Vec::new());
         while let ExprKind::Binary(left, own, right) = &first.kind {
-            (own.lower() == self.0 || (own.lower(), self.0.as_str()) == ("-", "+")).then_some(())?;
+            (own.lower().parse() == Ok(*self)).then_some(())?;
             terms.insert(0, (own, &**right));
             first = left;
         }
@@ -68,8 +61,8 @@ impl Operator {
 
 /// The reduction variables whose partial values a construct may use for more than to combine them with its
 /// operator, each with its clause.
-pub fn observed_reductions<'a>(region: Region<'a>) -> Vec<(&'a Clause, Fragment)> {
-    let is_observed = |(clause, item): &(&Clause, Fragment)| {
+pub fn observed_reductions<'a>(region: Region<'a>) -> Vec<(&'a Clause, &'a Fragment)> {
+    let is_observed = |(clause, item): &(&Clause, &Fragment)| {
         let (name, operator) = (item.base_name(), Operator::of(clause).ok());
         let mut users =
             region.node.span_of(region.contents()).filter(|node| node.class == Class::Code && node.mentions(name));
@@ -79,6 +72,5 @@ pub fn observed_reductions<'a>(region: Region<'a>) -> Vec<(&'a Clause, Fragment)
             is_tested || operator.as_ref().and_then(|operator| operator.update_in(node, name)).is_none()
         })
     };
-    let clauses = region.directive().clauses_named("reduction");
-    clauses.flat_map(|clause| clause.items().into_iter().map(move |item| (clause, item))).filter(is_observed).collect()
+    region.directive().reductions().filter(is_observed).collect()
 }

@@ -3,21 +3,20 @@
 use super::nest::Nest;
 use crate::analysis::first_unwritten_reads;
 use crate::message::Proof;
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf, Share};
 use crate::sema::Node;
 
 impl<'a> Nest<'a> {
     /// How `schedule` or `dist_schedule` shares the iterations, if it is static.
-    pub fn static_share(&self, clause: &str) -> Option<Share> {
-        let arguments = self.region.directive.items(clause);
-        let share = || arguments.get(1).map_or(Share::Even, |size| Share::Chunks(size.to_string()));
-        (arguments.first()?.lower() == "static").then(share)
+    pub fn static_share(&self, kind: ClauseKind) -> Option<Share> {
+        self.region.directive.clause(kind)?.static_share()
     }
 
     /// The shares among teams and among threads, if the clauses fix an order that the program can tell
     /// from the cyclic one that flang always uses.
     pub fn demanded_schedule(&self) -> Proof<Option<(Share, Share)>> {
-        let (among_teams, among_threads) = (self.static_share("dist_schedule"), self.static_share("schedule"));
+        let (among_teams, among_threads) =
+            (self.static_share(ClauseKind::DistSchedule), self.static_share(ClauseKind::Schedule));
         let one = Share::Chunks("1".into());
         let is_cyclic = match (&among_teams, &among_threads) {
             (None, None) => true,
@@ -32,9 +31,9 @@ impl<'a> Nest<'a> {
     pub fn shows_its_schedule(&self) -> bool {
         let region = self.region;
         let owners = || region.and_ancestors();
-        let listed = |clause: &'static str| owners().flat_map(move |outer| outer.directive.items(clause));
-        let own: Vec<_> = listed("private")
-            .chain(listed("firstprivate"))
+        let listed = |clause: ClauseKind| owners().flat_map(move |outer| outer.directive.items(clause));
+        let own: Vec<_> = listed(ClauseKind::Private)
+            .chain(listed(ClauseKind::Firstprivate))
             .filter(|name| !self.is_index(name.lower()) && region.may_write(name.lower()))
             .collect();
         let carries = || first_unwritten_reads(region.node, self.body.clone(), &own).iter().any(Option::is_some);
@@ -42,8 +41,8 @@ impl<'a> Nest<'a> {
         let is_alone = starts_its_workers || region.and_wrappers().any(|outer| outer.has(Leaf::Target));
         let leaves_values = || {
             let writes_outer = |name: &crate::syntax::Fragment| {
-                !region.directive.lists("private", name.lower())
-                    && !region.directive.lists("firstprivate", name.lower())
+                !region.directive.lists(ClauseKind::Private, name.lower())
+                    && !region.directive.lists(ClauseKind::Firstprivate, name.lower())
             };
             own.iter().any(writes_outer) || self.writes_local_of_enclosing_block()
         };
@@ -65,13 +64,4 @@ impl<'a> Nest<'a> {
     pub fn asks_for_ids(&self) -> Option<Node<'a>> {
         self.region.node.first_reaching(self.body.clone(), Node::asks_for_ids)
     }
-}
-
-/// How one level of workers shares a range of iterations.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Share {
-    /// One run of nearly equal length each.
-    Even,
-    /// Runs of a given length, in turn.
-    Chunks(String),
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::Class;
 use crate::syntax::Head;
@@ -52,7 +52,9 @@ impl<'a> Site<'a> {
             std::ptr::eq(entity.scope.file, node.file) && self.ids.contains(&entity.scope.id) && entity.is_local();
         !entity.has(Attributes::PARAMETER)
             && (is_declared_here
-                || node.enclosing_regions().any(|region| region.directive.lists("private", entity.name.lower())))
+                || node
+                    .enclosing_regions()
+                    .any(|region| region.directive.lists(ClauseKind::Private, entity.name.lower())))
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Region<'a>> + Clone + use<'a> {

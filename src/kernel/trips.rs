@@ -3,6 +3,7 @@
 use super::certain::certain_accesses;
 use super::site::Site;
 use crate::analysis::{Access, Affine, Effects, Place};
+use crate::omp::ClauseKind;
 use crate::sema::{Attributes, Node, Region, Spelling};
 use crate::source::Class;
 use crate::syntax::{Construct, Counter, Head, Stmt};
@@ -78,7 +79,8 @@ fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool
     };
     let is_in_own_loop = |node: Node| node.ancestors().any(is_own_loop) || (is_own_loop(node) && !node.reads(index));
     let mut users = site.statements().filter(|node| node.head() != Head::Specification && node.mentions(index));
-    let is_hidden_by = |kernel: Region| !kernel.directive.lists("map", index) && !kernel.has_clause("defaultmap");
+    let is_hidden_by =
+        |kernel: Region| !kernel.directive.lists(ClauseKind::Map, index) && !kernel.has_clause(ClauseKind::Defaultmap);
     let may_alias = |access: &Access| {
         header
             .variable(access.name)

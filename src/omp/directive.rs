@@ -1,12 +1,13 @@
 //! Parses the text of one directive, after its sentinel.
 
 use std::fmt;
-use std::sync::OnceLock;
 
+use Leaf::*;
 use itertools::Itertools;
 
-use crate::source::words::{group_len, split_word, top_level};
-use crate::syntax::{Expr, Fragment, expression};
+use super::clause::{Clause, ClauseKind, DefaultSharing};
+use crate::source::words::{group_len, split_word};
+use crate::syntax::Fragment;
 
 /// One construct of a combined directive, or a directive that stands by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,12 @@ pub enum Leaf {
     Single,
     Workshare,
     Taskloop,
+    Task,
+    Taskgroup,
+    Taskwait,
+    /// One of the parts of `sections`.
+    Section,
+    Threadprivate,
     /// A loop transformation, such as `tile`.
     Transform,
     /// Any other construct with a structured block, such as `critical`.
@@ -37,10 +44,8 @@ pub enum Leaf {
     Other,
 }
 
-use Leaf::*;
-
 /// Longer names come before their prefixes. Blanks in a name are optional.
-const NAMES: [(&str, Leaf); 33] = [
+const NAMES: [(&str, Leaf); 34] = [
     ("target data", TargetData),
     ("target enter data", Transfer),
     ("target exit data", Transfer),
@@ -65,15 +70,16 @@ const NAMES: [(&str, Leaf); 33] = [
     ("unroll", Transform),
     ("interchange", Transform),
     ("reverse", Transform),
-    ("taskwait", Other),
+    ("taskwait", Taskwait),
     ("taskyield", Other),
-    ("taskgroup", OtherBlock),
-    ("task", OtherBlock),
+    ("taskgroup", Taskgroup),
+    ("task", Task),
     ("critical", OtherBlock),
     ("masked", OtherBlock),
     ("master", OtherBlock),
     ("scope", OtherBlock),
-    ("section", Other),
+    ("section", Section),
+    ("threadprivate", Threadprivate),
 ];
 
 impl Leaf {
@@ -89,6 +95,16 @@ impl Leaf {
         }
     }
 
+    /// Whether no statement belongs to it.
+    pub fn stands_alone(self) -> bool {
+        matches!(self, Transfer | DeclareTarget | Barrier | Taskwait | Section | Threadprivate | Other)
+    }
+
+    /// Whether one thread at a time runs its block, or one thread alone.
+    pub fn is_exclusive(self) -> bool {
+        matches!(self, Atomic | Ordered | Single | Task | Taskgroup | OtherBlock)
+    }
+
     pub fn takes_loop(self) -> bool {
         matches!(self, Distribute | Do | Simd | Loop | Taskloop | Transform)
     }
@@ -97,54 +113,6 @@ impl Leaf {
 impl fmt::Display for Leaf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(NAMES.iter().find(|(_, leaf)| leaf == self).map_or("", |(name, _)| name))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Clause {
-    /// Empty for a list that follows the directive's name, as in `declare target (a)`.
-    pub name: Fragment,
-    pub text: Fragment,
-    /// What its brackets hold.
-    pub arguments: Option<Fragment>,
-    items: OnceLock<Vec<Fragment>>,
-}
-
-impl Clause {
-    pub fn is(&self, name: &str) -> bool {
-        self.name.lower() == name
-    }
-
-    /// The arguments before and after the first colon; without a colon, only the second.
-    pub fn halves(&self) -> (Option<Fragment>, Option<Fragment>) {
-        let Some(arguments) = &self.arguments else { return (None, None) };
-        match top_level(arguments.lower()).find(|&(_, byte)| byte == b':') {
-            Some((at, _)) => (Some(arguments.part(0..at)), Some(arguments.after(at + 1))),
-            None => (None, Some(arguments.clone())),
-        }
-    }
-
-    /// A map type, a reduction operator, or the construct that an `if` is for; in lower case, without blanks.
-    pub fn modifier(&self) -> Option<String> {
-        self.halves().0.map(|modifier| modifier.compact())
-    }
-
-    /// The variables or other arguments, without modifiers or a step.
-    pub fn items(&self) -> Vec<Fragment> {
-        self.item_slice().to_vec()
-    }
-
-    fn item_slice(&self) -> &[Fragment] {
-        self.items.get_or_init(|| {
-            let (before, after) = self.halves();
-            let list = if self.is("linear") || self.is("aligned") { before.or(after) } else { after };
-            list.map_or(Vec::new(), |list| list.split(b','))
-        })
-    }
-
-    /// The argument of a clause that takes one expression.
-    pub fn expr(&self) -> Option<Expr> {
-        expression(&self.halves().1?)
     }
 }
 
@@ -186,12 +154,12 @@ impl Directive {
             let group = whole.len() - after.len();
             let length = if after.starts_with('(') { group_len(after) } else { (!word.is_empty()).then_some(0) };
             let Some(length) = length.filter(|&length| length == 0 || after[..length].ends_with(')')) else { break };
-            clauses.push(Clause {
-                items: OnceLock::new(),
-                name: text.part(start..start + word.len()),
-                text: text.part(start..group + length),
-                arguments: (length > 0).then(|| text.part(group + 1..group + length - 1)),
-            });
+            let arguments = (length > 0).then(|| text.part(group + 1..group + length - 1));
+            clauses.push(Clause::new(
+                text.part(start..start + word.len()),
+                text.part(start..group + length),
+                arguments,
+            ));
             rest = &after[length..];
         }
         let unread = (!rest.is_empty()).then(|| text.after(whole.len() - rest.len()));
@@ -206,33 +174,55 @@ impl Directive {
         self.leaves[self.leaves.len() - 1]
     }
 
-    pub fn clause(&self, name: &str) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.is(name))
+    pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
+        self.clauses_of(kind).next()
     }
 
-    pub fn clauses_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Clause> {
-        self.clauses.iter().filter(move |clause| clause.is(name))
+    pub fn clauses_of(&self, kind: ClauseKind) -> impl Iterator<Item = &Clause> + Clone {
+        self.clauses.iter().filter(move |clause| clause.kind == kind)
     }
 
-    /// The items of every clause with this name.
-    pub fn items(&self, name: &str) -> Vec<Fragment> {
-        self.clauses_named(name).flat_map(Clause::items).collect()
+    /// The items of every clause of a kind.
+    pub fn items(&self, kind: ClauseKind) -> Vec<Fragment> {
+        self.clauses_of(kind).flat_map(Clause::items).cloned().collect()
     }
 
-    /// Whether a clause with this name lists the variable or a part of it.
-    pub fn lists(&self, clause: &str, variable: &str) -> bool {
-        let is_it = |item: &Fragment| item.lower().starts_with(variable) && item.base_name() == variable;
-        self.clauses_named(clause).any(|clause| clause.item_slice().iter().any(is_it))
+    /// Whether a clause of a kind lists the variable or a part of it.
+    pub fn lists(&self, kind: ClauseKind, variable: &str) -> bool {
+        self.lists_in(&[kind], variable)
     }
 
-    pub fn has_one_thread(&self) -> bool {
-        self.clause("num_threads")
-            .is_some_and(|count| matches!(&*count.text.compact(), "num_threads(1)" | "num_threads(1_4)"))
+    pub fn lists_in(&self, kinds: &[ClauseKind], variable: &str) -> bool {
+        self.clauses.iter().any(|clause| kinds.contains(&clause.kind) && clause.lists(variable))
     }
 
-    /// Whether it has `default(private)` or `default(firstprivate)`.
+    /// Each item of its `reduction` clauses, with its clause.
+    pub fn reductions(&self) -> impl Iterator<Item = (&Clause, &Fragment)> {
+        self.clauses_of(ClauseKind::Reduction).flat_map(|clause| clause.items().iter().map(move |item| (clause, item)))
+    }
+
+    pub fn default_sharing(&self) -> Option<DefaultSharing> {
+        self.clause(ClauseKind::Default)?.word()
+    }
+
     pub fn privatises_by_default(&self) -> bool {
-        self.clause("default").is_some_and(|clause| clause.text.lower().contains("private"))
+        matches!(self.default_sharing(), Some(DefaultSharing::Private | DefaultSharing::Firstprivate))
+    }
+
+    /// The construct that `bind` names, which is [`Leaf::Other`] for one thread.
+    pub fn binding(&self) -> Option<Leaf> {
+        Some(Self::parse(self.clause(ClauseKind::Bind)?.items().first()?).leaves[0])
+    }
+
+    /// For `declare target`: the names that it lists.
+    pub fn declared_names(&self) -> Vec<Fragment> {
+        let kinds = [ClauseKind::List, ClauseKind::To, ClauseKind::Enter, ClauseKind::Link];
+        kinds.into_iter().flat_map(|kind| self.items(kind)).collect()
+    }
+
+    /// For `declare target`.
+    pub fn is_for_host_only(&self) -> bool {
+        self.lists(ClauseKind::DeviceType, "host")
     }
 
     /// Spells the name of a combination of leaves.
@@ -260,7 +250,7 @@ mod tests {
         for text in ["target teams distribute parallel do private(a)", "TargetTeams DISTRIBUTEparalleldo,PRIVATE (a)"] {
             let directive = parse(text);
             assert_eq!(directive.leaves, [Target, Teams, Distribute, Parallel, Do]);
-            assert!(directive.lists("private", "a") && directive.unread.is_none());
+            assert!(directive.lists(ClauseKind::Private, "a") && directive.unread.is_none());
         }
         assert!(parse("endtarget").is_end);
     }
@@ -274,13 +264,25 @@ mod tests {
     }
 
     #[test]
+    fn arguments_have_types() {
+        let directive = parse(
+            "target parallel do if(Target : a) if(b) reduction(-: s) reduction(my: t) schedule(monotonic: static, 4) default( None )",
+        );
+        let clauses = &directive.clauses;
+        assert_eq!([clauses[0].construct(), clauses[1].construct()], [Some(Target), None]);
+        assert_eq!([clauses[2].operator(), clauses[3].operator()], [Some(Operator::Add), None]);
+        assert_eq!(clauses[4].static_share(), Some(Share::Chunks("4".into())));
+        assert_eq!(directive.default_sharing(), Some(DefaultSharing::None));
+    }
+
+    #[test]
     fn items_have_spans_and_no_modifiers() {
         let text = "target map(always, to: a(1:n, 2), b) linear(j: 2) novel(x";
         let directive = parse(text);
-        let items = directive.items("map");
+        let items = directive.items(ClauseKind::Map);
         assert_eq!(items.iter().map(|item| &text[item.span()]).collect::<Vec<_>>(), ["a(1:n, 2)", "b"]);
-        assert_eq!(directive.clauses[0].modifier().as_deref(), Some("always,to"));
-        assert_eq!(directive.items("linear")[0].lower(), "j");
+        assert!(directive.clauses[0].has(Modifier::Always) && !directive.clauses[1].has_modifier());
+        assert_eq!(directive.items(ClauseKind::Linear)[0].lower(), "j");
         assert_eq!(directive.unread.unwrap().lower(), "novel(x");
     }
 }

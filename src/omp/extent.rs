@@ -1,5 +1,6 @@
 //! Binds each directive to its loop or its block, and to its `end` directive.
 
+use super::clause::ClauseKind;
 use super::directive::{Directive, Leaf};
 use crate::source::{Class, Source};
 use crate::syntax::{Construct, Fragment, Head, Outline};
@@ -56,8 +57,8 @@ impl Binder<'_> {
         let opening = |construct| self.next(at, at).filter(|&next| places[next].head == Head::Open(construct));
         let leaf = directive.innermost();
         let stands_alone = match leaf {
-            Leaf::Ordered => directive.clause("depend").or(directive.clause("doacross")).is_some(),
-            _ => matches!(leaf, Leaf::Transfer | Leaf::DeclareTarget | Leaf::Barrier | Leaf::Other),
+            Leaf::Ordered => directive.clause(ClauseKind::Depend).or(directive.clause(ClauseKind::Doacross)).is_some(),
+            _ => leaf.stands_alone(),
         };
         let last = match leaf {
             _ if stands_alone => Some(at),

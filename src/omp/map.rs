@@ -1,8 +1,10 @@
-//! The `map` clause, and the directives that move data.
+//! The `map` and `defaultmap` clauses, and the directives that move data.
 
 use itertools::Itertools;
+use strum::{Display, EnumString};
 
-use super::directive::{Clause, Directive, Leaf};
+use super::clause::{Clause, ClauseKind, Modifier};
+use super::directive::{Directive, Leaf};
 use crate::syntax::Fragment;
 
 /// Which of the directives of [`Leaf::Transfer`] it is.
@@ -13,7 +15,8 @@ pub enum Transfer {
     Update,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum MapType {
     Alloc,
     To,
@@ -22,15 +25,6 @@ pub enum MapType {
     Release,
     Delete,
 }
-
-const MAP_TYPES: [(&str, MapType); 6] = [
-    ("alloc", MapType::Alloc),
-    ("to", MapType::To),
-    ("from", MapType::From),
-    ("tofrom", MapType::ToFrom),
-    ("release", MapType::Release),
-    ("delete", MapType::Delete),
-];
 
 #[derive(Clone, Debug)]
 pub struct Map<'a> {
@@ -41,12 +35,12 @@ pub struct Map<'a> {
 }
 
 impl Map<'_> {
-    pub fn has(&self, modifier: &str) -> bool {
-        self.modifiers.iter().any(|own| own.base_name() == modifier)
+    pub fn has(&self, modifier: Modifier) -> bool {
+        self.modifiers.iter().any(|own| own.base_name().parse() == Ok(modifier))
     }
 
-    pub fn without(mut self, modifier: &str) -> Self {
-        self.modifiers.retain(|own| own.base_name() != modifier);
+    pub fn without(mut self, modifier: Modifier) -> Self {
+        self.modifiers.retain(|own| own.base_name().parse() != Ok(modifier));
         self
     }
 
@@ -56,10 +50,43 @@ impl Map<'_> {
 
     /// A clause like this one for other items, if there are any.
     pub fn respelled(&self, items: impl IntoIterator<Item = impl std::fmt::Display>) -> Option<String> {
-        let type_word = MAP_TYPES.iter().filter(|(_, map_type)| *map_type == self.map_type).map(|(name, _)| *name);
-        let words = self.modifiers.iter().map(Fragment::spelled).chain(type_word).join(", ");
+        let words = self.modifiers.iter().map(Fragment::to_string).chain([self.map_type.to_string()]).join(", ");
         let items = items.into_iter().join(", ");
         (!items.is_empty()).then(|| format!("map({words}: {items})"))
+    }
+}
+
+/// A `defaultmap` clause.
+pub struct DefaultMap<'a> {
+    pub clause: &'a Clause,
+    pub behaviour: Implicitly,
+    /// `None` for all variables.
+    pub category: Option<VariableCategory>,
+}
+
+/// What becomes of a variable that a kernel uses and no clause lists.
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Implicitly {
+    Default,
+    Firstprivate,
+    #[strum(serialize = "none")]
+    Rejected,
+    Mapped,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum VariableCategory {
+    Scalar,
+    Aggregate,
+    Allocatable,
+    Pointer,
+}
+
+impl DefaultMap<'_> {
+    pub fn covers(&self, category: VariableCategory) -> bool {
+        self.category.is_none_or(|own| own == category)
     }
 }
 
@@ -79,17 +106,25 @@ impl Directive {
             Some(Transfer::Exit) => MapType::From,
             _ => MapType::ToFrom,
         };
-        self.clauses_named("map").map(move |clause| {
-            // The commas between modifiers are optional.
-            let words = clause.halves().0.into_iter().flat_map(|list| list.split(b','));
+        self.clauses_of(ClauseKind::Map).map(move |clause| {
             let mut map = Map { clause, map_type: default, modifiers: Vec::new() };
-            for word in words.flat_map(|words| words.split(b' ')) {
-                match MAP_TYPES.iter().find(|(name, _)| *name == word.lower()) {
-                    Some(&(_, map_type)) => map.map_type = map_type,
-                    None => map.modifiers.push(word),
+            for word in clause.qualifier_words() {
+                match word.lower().parse() {
+                    Ok(map_type) => map.map_type = map_type,
+                    Err(_) => map.modifiers.push(word),
                 }
             }
             map
+        })
+    }
+
+    pub fn default_maps(&self) -> impl Iterator<Item = DefaultMap<'_>> {
+        self.clauses_of(ClauseKind::Defaultmap).map(|clause| {
+            let (behaviour, category) = match clause.qualifier() {
+                Some(behaviour) => (behaviour.lower().parse().ok(), clause.word()),
+                None => (clause.word(), None),
+            };
+            DefaultMap { clause, behaviour: behaviour.unwrap_or(Implicitly::Mapped), category }
         })
     }
 }
@@ -104,6 +139,6 @@ mod tests {
         let directive = Directive::parse(&Fragment::new(text));
         let maps: Vec<_> = directive.maps().collect();
         assert_eq!([maps[0].map_type, maps[1].map_type], [MapType::From, MapType::Delete]);
-        assert!(["always", "present", "mapper"].iter().all(|name| maps[1].has(name)));
+        assert!([Modifier::Always, Modifier::Present, Modifier::Mapper].into_iter().all(|name| maps[1].has(name)));
     }
 }

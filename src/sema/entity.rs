@@ -8,8 +8,8 @@ use super::region::Region;
 use super::symbol::{Attributes, Role, Symbol};
 use crate::message::{Proof, reason, require};
 use crate::omp::Leaf;
+use crate::source::MAX_DEPTH;
 use crate::source::words::names;
-use crate::source::{Class, MAX_DEPTH};
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt, TypeSpec};
 
 #[derive(Clone)]
@@ -96,7 +96,7 @@ impl<'a> Entity<'a> {
 
     pub fn is_threadprivate(&self) -> bool {
         let mut marks =
-            self.scope.children().filter(|node| node.class == Class::Omp && node.first_word() == "threadprivate");
+            self.scope.children().filter(|node| node.region().is_some_and(|region| region.has(Leaf::Threadprivate)));
         marks.any(|mark| mark.mentions(self.name.lower()) || self.has(Attributes::COMMON))
     }
 

@@ -4,7 +4,7 @@ use std::ops::{Deref, Range};
 
 use super::node::Node;
 use crate::message::{Proof, reason, require};
-use crate::omp::{self, Leaf};
+use crate::omp::{self, ClauseKind, Leaf};
 use crate::source::Class;
 
 #[derive(Clone, Copy)]
@@ -132,8 +132,8 @@ impl<'a> Region<'a> {
     }
 
     /// Whether a clause stands on the directive or on its end, as `nowait` may.
-    pub fn has_clause(self, name: &str) -> bool {
-        self.directive.clause(name).is_some() || self.end.as_ref().is_some_and(|end| end.1.clause(name).is_some())
+    pub fn has_clause(self, kind: ClauseKind) -> bool {
+        self.directive.clause(kind).is_some() || self.end.as_ref().is_some_and(|end| end.1.clause(kind).is_some())
     }
 
     /// Checks that the directive is understood, and that its loop or its end was found.

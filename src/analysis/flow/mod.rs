@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::affine::Affine;
 use super::effects::{Access, Effects, Mode};
+use crate::omp::ClauseKind;
 use crate::sema::Node;
 use crate::source::Class;
 use crate::source::words::names;
@@ -64,7 +65,8 @@ impl<'a> Walk<'a, '_> {
     /// A nested directive may read the variables in its clauses, and gives some a copy of their own.
     fn directive(&mut self, node: Node<'a>, written: &mut Vec<Footprint>) {
         for (variable, name) in self.variables.iter().enumerate().filter(|(_, name)| node.mentions(name.lower())) {
-            let is_copied = node.region().is_none_or(|region| region.directive.lists("private", name.lower()));
+            let is_copied =
+                node.region().is_none_or(|region| region.directive.lists(ClauseKind::Private, name.lower()));
             if is_copied || !is_written(written, &Footprint { variable, steps: Vec::new() }) {
                 self.found[variable].get_or_insert(node);
             }

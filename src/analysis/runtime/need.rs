@@ -4,6 +4,7 @@ use super::forms::{ArgumentCopy, copy_for, is_array_value, is_compound, is_lower
 use crate::analysis::effects::Mode;
 use crate::analysis::overlap::Place;
 use crate::analysis::reach::is_constant;
+use crate::omp::ClauseKind;
 use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Attributes, Callee, Designator, Node, ReducingCall, Spelling};
 use crate::syntax::{Category, Expr, ExprKind, Stmt};
@@ -236,8 +237,9 @@ fn is_opaque(at: Node, place: &Place) -> bool {
     let name = place.variable().name.lower();
     at.enclosing_regions().any(|region| {
         place.is_through_pointer()
-            || ["private", "firstprivate", "lastprivate", "reduction"]
-                .iter()
-                .any(|clause| region.directive.lists(clause, name))
+            || region.directive.lists_in(
+                &[ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate, ClauseKind::Reduction],
+                name,
+            )
     })
 }

@@ -3,9 +3,9 @@
 use super::prepare::into_one_arm;
 use super::sharing::Sharing;
 use crate::edit::Fix;
-use crate::kernel::{Operator, observed_reductions, require_known_clauses};
+use crate::kernel::{observed_reductions, require_known_clauses};
 use crate::message::{Proof, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf, Operator};
 use crate::rules::Context;
 use crate::sema::Region;
 use crate::syntax::{Fragment, Stmt};
@@ -18,9 +18,9 @@ pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
     enclose(cx, region, leaves, fix, ("", ""), |sharing| {
         region
             .directive
-            .clauses_named("reduction")
+            .clauses_of(ClauseKind::Reduction)
             .try_for_each(|clause| sharing.reduce(clause, &mut Fix::preparation()))?;
-        sharing.privatise(region.directive.items("private")).map(drop)
+        sharing.privatise(region.directive.items(ClauseKind::Private)).map(drop)
     })
 }
 
@@ -28,10 +28,10 @@ pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
 /// and most reductions then need no code. `also_copied` are variables that are first-private without a clause.
 pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fix) -> Proof<()> {
     let directive = region.directive();
-    let is_result =
-        |name: &Fragment| ["lastprivate", "linear"].iter().any(|clause| directive.lists(clause, name.lower()));
+    let is_result = |name: &Fragment| directive.lists_in(&[ClauseKind::Lastprivate, ClauseKind::Linear], name.lower());
     let is_shared_among_threads = (region.has(Leaf::Do) || region.has(Leaf::Sections)) && !region.has(Leaf::Parallel);
-    let single_end = if region.has_clause("nowait") { "!$omp end single nowait\n" } else { "!$omp end single\n" };
+    let single_end =
+        if region.has_clause(ClauseKind::Nowait) { "!$omp end single nowait\n" } else { "!$omp end single\n" };
     let around = if is_shared_among_threads { ("!$omp single\n", single_end) } else { ("", "") };
     let leaves: &[Leaf] = if region.has(Leaf::Target) { &[Leaf::Target] } else { &[] };
     require!(
@@ -48,7 +48,7 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
         "its `default` clause privatises variables that it does not name"
     );
     enclose(cx, region, leaves, fix, around, |sharing| {
-        for name in directive.items("firstprivate").iter().filter(|name| is_result(name)) {
+        for name in directive.items(ClauseKind::Firstprivate).iter().filter(|name| is_result(name)) {
             sharing.copies.copy_out(name, ".true.")?;
         }
         for (clause, name) in observed_reductions(region) {
@@ -62,7 +62,11 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
         also_copied.iter().try_for_each(|name| sharing.copies.copy_in(name))?;
         sharing
             .privatise(
-                directive.items("private").into_iter().chain(region.loop_indices()).filter(|name| !is_result(name)),
+                directive
+                    .items(ClauseKind::Private)
+                    .into_iter()
+                    .chain(region.loop_indices())
+                    .filter(|name| !is_result(name)),
             )
             .map(drop)
     })

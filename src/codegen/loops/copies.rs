@@ -6,9 +6,8 @@
 use itertools::Itertools;
 
 use super::local::{automatic, block, declarations, local_copy, require_assignable};
-use crate::kernel::Operator;
 use crate::message::Proof;
-use crate::omp::Clause;
+use crate::omp::{Clause, Operator};
 use crate::rules::Context;
 use crate::sema::{Attributes, Node, Redeclaration};
 use crate::syntax::Fragment;

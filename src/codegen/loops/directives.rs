@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::omp::{Clause, Directive, Leaf};
+use crate::omp::{Clause, ClauseKind, DefaultSharing, Directive, Leaf};
 use crate::sema::Region;
 
 /// At most two directives: `target teams`, and `parallel` inside it.
@@ -21,9 +21,9 @@ impl Directives {
             levels: levels.into_iter().filter(|leaves| !leaves.is_empty()).map(|leaves| (leaves, Vec::new())).collect(),
         };
         for clause in &region.directive().clauses {
-            directives.add(owners(clause), clause.text.to_string());
+            directives.add(owners(region.directive(), clause), clause.text.to_string());
         }
-        if keeps_nowait && region.has_clause("nowait") {
+        if keeps_nowait && region.has_clause(ClauseKind::Nowait) {
             directives.add(&[Leaf::Target], "nowait".into());
         }
         directives
@@ -60,17 +60,19 @@ impl Directives {
 }
 
 /// The constructs that a clause is for, by OpenMP's rules for combined directives.
-fn owners(clause: &Clause) -> &'static [Leaf] {
-    match (clause.name.lower(), clause.modifier().as_deref()) {
-        ("map" | "defaultmap" | "device" | "depend" | "is_device_ptr" | "has_device_addr", _)
-        | ("if", Some("target")) => &[Leaf::Target],
-        ("num_teams", _) | ("if", Some("teams")) => &[Leaf::Teams],
-        ("thread_limit", _) => &[Leaf::Target, Leaf::Teams],
-        ("num_threads" | "proc_bind", _) | ("if", Some("parallel")) => &[Leaf::Parallel],
-        ("if", None) => &[Leaf::Target, Leaf::Parallel],
-        // `default(none)` only asks for a check, which the user's own compiler has made.
-        ("default", _) if clause.text.compact() == "default(none)" => &[],
-        ("default" | "shared", _) => &[Leaf::Teams, Leaf::Parallel],
+fn owners(directive: &Directive, clause: &Clause) -> &'static [Leaf] {
+    use crate::omp::ClauseKind::*;
+    match (clause.kind, (clause.kind == If).then(|| clause.construct()).flatten()) {
+        (Map | Defaultmap | Device | Depend | IsDevicePtr | HasDeviceAddr, _) | (If, Some(Leaf::Target)) => {
+            &[Leaf::Target]
+        }
+        (NumTeams, _) | (If, Some(Leaf::Teams)) => &[Leaf::Teams],
+        (ThreadLimit, _) => &[Leaf::Target, Leaf::Teams],
+        (NumThreads | ProcBind, _) | (If, Some(Leaf::Parallel)) => &[Leaf::Parallel],
+        (If, None) => &[Leaf::Target, Leaf::Parallel],
+        // `default(none)` only asks for a check, which `invalid-directive` has made.
+        (Default, _) if directive.default_sharing() == Some(DefaultSharing::None) => &[],
+        (Default | Shared, _) => &[Leaf::Teams, Leaf::Parallel],
         _ => &[],
     }
 }

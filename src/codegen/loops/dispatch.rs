@@ -13,9 +13,9 @@ use super::sharing::Sharing;
 use super::space::Space;
 use crate::analysis::{first_unwritten_reads, is_passed_by_value};
 use crate::edit::Fix;
-use crate::kernel::{Nest, Share, Workers, parallel_condition};
+use crate::kernel::{Nest, Workers, parallel_condition};
 use crate::message::{Proof, reason, require};
-use crate::omp::{Clause, Leaf};
+use crate::omp::{Clause, ClauseKind, DefaultSharing, Leaf, Share};
 use crate::rules::Context;
 use crate::sema::Region;
 use crate::source::words::names;
@@ -73,11 +73,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         }
         for (_, counter) in nest.loops.iter().filter(|_| region.has(Leaf::Simd)) {
             let index = counter.index.text.lower();
-            let is_mapped =
-                |outer: Region| outer.directive.lists("map", index) || outer.directive.clause("defaultmap").is_some();
+            let is_mapped = |outer: Region| {
+                outer.directive.lists(ClauseKind::Map, index) || outer.has_clause(ClauseKind::Defaultmap)
+            };
             let is_lost = region.and_wrappers().any(|outer| outer.has(Leaf::Target) && !is_mapped(outer));
             require!(
-                is_lost || region.directive.lists("private", index),
+                is_lost || region.directive.lists(ClauseKind::Private, index),
                 "`simd` leaves a value in `{index}`, which may be used"
             );
         }
@@ -111,7 +112,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
         let set_up = frame.set_up + barrier_if(last_values.are_also_copied_in);
         let close = sharing.close()
-            + barrier_if(!has_parallel && !region.has_clause("nowait") && nest.own_parallel().is_none());
+            + barrier_if(!has_parallel && !region.has_clause(ClauseKind::Nowait) && nest.own_parallel().is_none());
         let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
         nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
         self.cx.propose(region.node, fix)
@@ -127,7 +128,8 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         };
         let Some(inner) = region.nested().find(is_misplaced) else { return Ok(None) };
         let named = format!("the `{}` at line {}", inner.directive.name, inner.node.line());
-        let can_go = matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Loop]) && !inner.has_clause("private");
+        let can_go =
+            matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Loop]) && !inner.has_clause(ClauseKind::Private);
         require!(can_go, "{named} may not stand directly in `teams`");
         inner.shared_end()?;
         let mut fix = Fix::new(format!("dropped {named}"));
@@ -141,9 +143,9 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let (nest, directive) = (self.nest, self.nest.region.directive());
         let mut last_values = LastValues::default();
         for clause in &directive.clauses {
-            match clause.name.lower() {
-                "lastprivate" | "linear" => self.copy_out(clause, sharing, &mut last_values)?,
-                "reduction" => sharing.reduce(clause, fix)?,
+            match clause.kind {
+                ClauseKind::Lastprivate | ClauseKind::Linear => self.copy_out(clause, sharing, &mut last_values)?,
+                ClauseKind::Reduction => sharing.reduce(clause, fix)?,
                 _ => {}
             }
         }
@@ -152,12 +154,14 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             "a variable is copied both in and out across teams"
         );
         let indices = nest.loops.iter().map(|(_, counter)| counter.index.text.clone());
-        for kept in sharing.privatise(indices.chain(directive.items("private")).chain(self.unlisted_temporaries()))? {
+        for kept in
+            sharing.privatise(indices.chain(directive.items(ClauseKind::Private)).chain(self.unlisted_temporaries()))?
+        {
             require!(!nest.bounds_mention(kept.lower()), "the loop's bounds use the private `{kept}`");
         }
-        if directive.clauses_named("default").any(|clause| clause.text.compact() == "default(private)") {
+        if directive.default_sharing() == Some(DefaultSharing::Private) {
             for (header, bound) in nest.bounds().filter(|(header, bound)| header.integer(bound).is_none()) {
-                let is_shared = |name: &str| directive.lists("shared", name) || header.is_intrinsic(name);
+                let is_shared = |name: &str| directive.lists(ClauseKind::Shared, name) || header.is_intrinsic(name);
                 require!(names(bound.text.lower()).all(is_shared), "`default(private)` would hide the bound `{bound}`");
             }
         }
@@ -188,10 +192,9 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     }
 
     fn copy_out(&self, clause: &Clause, sharing: &mut Sharing, last_values: &mut LastValues) -> Proof<()> {
-        let (p, is_linear) = (&self.space.prefix, clause.is("linear"));
+        let (p, is_linear) = (&self.space.prefix, clause.kind == ClauseKind::Linear);
         let is_last = format!("{p}is_last");
-        let (before_colon, after_colon) = clause.halves();
-        require!(is_linear || before_colon.is_none(), "`{}` has a modifier", clause.text);
+        require!(!clause.has_modifier(), "`{}` has a modifier", clause.text);
         last_values.exist = true;
         for name in clause.items() {
             if let Some(axis) = self.space.axes.iter().find(|axis| axis.index.eq_ignore_ascii_case(name.lower())) {
@@ -199,23 +202,18 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 continue;
             }
             if is_linear {
-                let step = after_colon.as_ref().filter(|_| before_colon.is_some());
-                require!(
-                    step.is_none_or(|step| step.split(b',').len() == 1 && !step.compact().starts_with("step(")),
-                    "`{}` has a modifier",
-                    clause.text
-                );
+                let step = clause.qualifier();
                 let (holder, by) = (
                     sharing.copies.holder(&name)?,
                     format!("{p}linear{}", last_values.linear.open.lines().count() + 1),
                 );
                 sharing.copies.copy_in(&name)?;
                 last_values.linear.declarations += &format!("integer(8) :: {by}\n");
-                last_values.linear.set_up += &format!("{by} = {}\n", step.map_or("1", Fragment::spelled));
+                last_values.linear.set_up += &format!("{by} = {}\n", step.as_ref().map_or("1", Fragment::spelled));
                 last_values.linear.open += &format!("{name} = {holder} + {p}it*{by}\n");
             }
             last_values.are_also_copied_in |=
-                is_linear || self.nest.region.directive.lists("firstprivate", name.lower());
+                is_linear || self.nest.region.directive.lists(ClauseKind::Firstprivate, name.lower());
             sharing.copies.copy_out(&name, &is_last)?;
         }
         Ok(())
@@ -225,16 +223,16 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     /// only for that: the loop is right with any number of teams. Tells whether it set the number of teams.
     fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> bool {
         let (region, p) = (self.nest.region, &self.space.prefix);
-        let is_given = |clause: &str| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
+        let is_given = |clause| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
         let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
         let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
         let (Some(teams), Some(target), None) = (teams, target, self.nest.asks_for_ids()) else { return false };
         let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
         let mut clauses = Vec::new();
-        if self.workers.threads && !is_given("thread_limit") && !is_given("num_threads") {
+        if self.workers.threads && !is_given(ClauseKind::ThreadLimit) && !is_given(ClauseKind::NumThreads) {
             clauses.push(format!("thread_limit({size})"));
         }
-        let count = (!is_given("num_teams")).then(|| format!("{p}teams"));
+        let count = (!is_given(ClauseKind::NumTeams)).then(|| format!("{p}teams"));
         if let Some(count) = &count {
             let (trips, most) =
                 (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
@@ -275,7 +273,9 @@ impl<'d, 'a> Dispatch<'d, 'a> {
                 let (frame, around) = mapping.rounds();
                 (frame, Some((ordered, around)))
             }
-            (Order::OneByOne, ..) => (mapping.one_by_one(&nest.static_share("schedule").unwrap_or(Share::Even)), None),
+            (Order::OneByOne, ..) => {
+                (mapping.one_by_one(&nest.static_share(ClauseKind::Schedule).unwrap_or(Share::Even)), None)
+            }
             (_, Some((among_teams, among_threads)), _) => (mapping.scheduled(&among_teams, &among_threads), None),
             (_, None, Some(types)) if may_carry => (mapping.carried(&types), None),
             _ => (mapping.cyclic(), None),
@@ -321,9 +321,14 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     }
 
     fn user_asks_for_few_teams(&self) -> bool {
-        self.nest.region.and_ancestors().flat_map(|outer| outer.directive().clause("num_teams")).all(|clause| {
-            clause.expr().and_then(|count| self.nest.region.node.integer(&count)).is_some_and(|count| count < 1 << 20)
-        })
+        self.nest.region.and_ancestors().flat_map(|outer| outer.directive().clause(ClauseKind::NumTeams)).all(
+            |clause| {
+                clause
+                    .expr()
+                    .and_then(|count| self.nest.region.node.integer(count))
+                    .is_some_and(|count| count < 1 << 20)
+            },
+        )
     }
 
     fn hints(&self) -> String {

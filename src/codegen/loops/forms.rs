@@ -4,7 +4,8 @@ use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::space::Space;
-use crate::kernel::{Share, Workers};
+use crate::kernel::Workers;
+use crate::omp::Share;
 use crate::sema::{Lookup, Node};
 
 /// The code around a loop body.

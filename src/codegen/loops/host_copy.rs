@@ -6,6 +6,7 @@ use crate::analysis::is_passed_by_value;
 use crate::codegen::clauses::remove_clause;
 use crate::edit::Fix;
 use crate::message::{Proof, require};
+use crate::omp::ClauseKind;
 use crate::rules::Context;
 use crate::sema::{Attributes, Region};
 use crate::syntax::Fragment;
@@ -36,7 +37,7 @@ impl HostCopies {
     pub fn copy(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str, with_value: bool) -> Proof<()> {
         let (at, variable) = (target.node, target.node.variable(name)?);
         require!(!variable.has(Attributes::OPTIONAL), "`{name}` is optional");
-        require!(!target.directive.lists("depend", name.lower()), "`{name}` is also in `depend`");
+        require!(!target.directive.lists(ClauseKind::Depend, name.lower()), "`{name}` is also in `depend`");
         require!(!variable.lifecycle()?.finaliser, "the type of `{name}` has a finaliser");
         let holder = format!("{prefix}host{}", self.outer.lines().count() + 1);
         let deferred_shape = match variable.rank()? {
@@ -102,9 +103,12 @@ impl HostCopies {
             fix.before(target.node, self.open()).after_aligned(target.node.at(target.last), target.node, self.close());
             fix.add_clause(target.node, self.map_clause().unwrap_or_default());
             // The copies must outlive the kernel, so the host waits for it.
-            target.directive.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, target.node, clause));
+            target
+                .directive
+                .clauses_of(ClauseKind::Nowait)
+                .for_each(|clause| remove_clause(&mut fix, target.node, clause));
             if let (Some(node), Some((_, end))) = (target.end_node(), &target.end) {
-                end.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, node, clause));
+                end.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(&mut fix, node, clause));
             }
         }
         fix.claim(target.ids());

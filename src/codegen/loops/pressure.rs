@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::analysis::first_unwritten_reads;
 use crate::kernel::{Nest, Workers, observed_reductions};
+use crate::omp::{ClauseKind, DefaultSharing};
 use crate::sema::{Attributes, Region};
 use crate::syntax::{Category, Fragment};
 
@@ -21,14 +22,15 @@ pub fn fence(nest: &Nest, index: &str) -> String {
 /// A private variable that only some paths write seems to carry its value to the next iteration. Where the
 /// program has no say in the schedule, any iteration may be its thread's first, so that value is undefined.
 pub fn resets(nest: &Nest, workers: Workers) -> String {
-    const STEERING: [&str; 7] =
-        ["schedule", "dist_schedule", "num_threads", "thread_limit", "num_teams", "ordered", "firstprivate"];
+    use crate::omp::ClauseKind::*;
+    const STEERING: [ClauseKind; 7] =
+        [Schedule, DistSchedule, NumThreads, ThreadLimit, NumTeams, Ordered, Firstprivate];
     let region = nest.region;
-    let is_steered = |clause: &&str| match *clause {
-        "firstprivate" => region.directive.items(clause).iter().any(|name| region.may_write(name.lower())),
+    let is_steered = |clause: ClauseKind| match clause {
+        Firstprivate => region.directive.items(clause).iter().any(|name| region.may_write(name.lower())),
         _ => region.and_ancestors().any(|outer| outer.has_clause(clause)),
     };
-    if !workers.teams || !workers.threads || STEERING.iter().any(is_steered) || can_tell_first_iteration(nest) {
+    if !workers.teams || !workers.threads || STEERING.into_iter().any(is_steered) || can_tell_first_iteration(nest) {
         return String::new();
     }
     let zero = |name: &Fragment| {
@@ -46,7 +48,7 @@ pub fn resets(nest: &Nest, workers: Workers) -> String {
             _ => None,
         }
     };
-    let mut names = region.directive.items("private");
+    let mut names = region.directive.items(Private);
     names.retain(|name| !nest.is_index(name.lower()) && zero(name).is_some());
     let reads = first_unwritten_reads(region.node, nest.body.clone(), &names);
     let carried = names.iter().zip(reads).filter_map(|(name, read)| Some((name, read.and(zero(name))?)));
@@ -58,7 +60,8 @@ pub fn resets(nest: &Nest, workers: Workers) -> String {
 /// Whether a thread has something of its own from which it can learn that it has run an iteration before.
 fn can_tell_first_iteration(nest: &Nest) -> bool {
     let region = nest.region;
-    let copies_by_default = region.and_ancestors().any(|outer| outer.directive.lists("default", "firstprivate"));
+    let copies_by_default =
+        region.and_ancestors().any(|outer| outer.directive.default_sharing() == Some(DefaultSharing::Firstprivate));
     copies_by_default || nest.asks_for_ids().is_some() || !observed_reductions(region).is_empty()
 }
 

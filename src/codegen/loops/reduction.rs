@@ -1,7 +1,7 @@
 //! ReducingCall operators, for reductions that are done by hand with atomic updates.
 
-use crate::kernel::Operator;
 use crate::message::{Proof, reason};
+use crate::omp::Operator;
 use crate::sema::{Entity, Node};
 use crate::syntax::Category;
 
@@ -9,24 +9,23 @@ impl Operator {
     /// The value that leaves the other operand as it is.
     pub fn identity(&self, at: Node, variable: &Entity, name: &str) -> Proof<String> {
         let category = require_atomic_type(variable)?;
-        at.require_intrinsics(if matches!(self.0.as_str(), "max" | "min") { &["huge"] } else { &[] })?;
-        Ok(match self.0.as_str() {
-            "max" if category == Category::Integer => format!("-huge({name}) - 1"),
-            "max" => format!("-huge({name})"),
-            "min" => format!("huge({name})"),
-            "*" => "1".into(),
-            "iand" => "-1".into(),
-            ".and." | ".eqv." => ".true.".into(),
-            ".or." | ".neqv." => ".false.".into(),
+        at.require_intrinsics(if matches!(self, Self::Max | Self::Min) { &["huge"] } else { &[] })?;
+        Ok(match self {
+            Self::Max if category == Category::Integer => format!("-huge({name}) - 1"),
+            Self::Max => format!("-huge({name})"),
+            Self::Min => format!("huge({name})"),
+            Self::Multiply => "1".into(),
+            Self::Iand => "-1".into(),
+            Self::And | Self::Eqv => ".true.".into(),
+            Self::Or | Self::Neqv => ".false.".into(),
             _ => "0".into(),
         })
     }
 
     pub fn atomic_update(&self, target: &str, value: &str) -> String {
-        let operator = &self.0;
-        match operator.starts_with(char::is_alphabetic) {
-            true => format!("!$omp atomic update\n{target} = {operator}({target}, {value})\n"),
-            false => format!("!$omp atomic update\n{target} = {target} {operator} {value}\n"),
+        match self.is_function() {
+            true => format!("!$omp atomic update\n{target} = {self}({target}, {value})\n"),
+            false => format!("!$omp atomic update\n{target} = {target} {self} {value}\n"),
         }
     }
 }

@@ -7,9 +7,9 @@ use super::directives::Directives;
 use super::host_copy::HostCopies;
 use crate::codegen::clauses::remove_items;
 use crate::edit::Fix;
-use crate::kernel::{Operator, needs_own_copy};
+use crate::kernel::needs_own_copy;
 use crate::message::{Proof, require};
-use crate::omp::{Clause, Leaf};
+use crate::omp::{Clause, ClauseKind, Leaf, Operator};
 use crate::rules::Context;
 use crate::sema::{Node, Region};
 use crate::syntax::Fragment;
@@ -33,11 +33,10 @@ impl<'s, 'a> Sharing<'s, 'a> {
     /// Deals with `firstprivate`, and maps results. `leaves` are the constructs that remain.
     pub fn new(cx: &'s Context, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
         let (directive, at) = (region.directive(), region.node);
-        let results: Vec<_> =
-            ["lastprivate", "linear", "reduction"].iter().flat_map(|clause| directive.items(clause)).collect();
+        let results: Vec<_> = ClauseKind::WITH_RESULT.into_iter().flat_map(|clause| directive.items(clause)).collect();
         let (mut host, mut copies) = (HostCopies::default(), Copies::new(cx, at, prefix));
-        for name in directive.items("firstprivate") {
-            let is_result = directive.lists("lastprivate", name.lower());
+        for name in directive.items(ClauseKind::Firstprivate) {
+            let is_result = directive.lists(ClauseKind::Lastprivate, name.lower());
             if region.has(Leaf::Target) && !is_result {
                 host.add(cx, region, &name, prefix)?;
             }
@@ -49,7 +48,7 @@ impl<'s, 'a> Sharing<'s, 'a> {
         // A combined construct maps its results, which a `target` without those clauses would not.
         let unmapped = results
             .iter()
-            .filter(|name| !directive.lists("map", name.base_name()))
+            .filter(|name| !directive.lists(ClauseKind::Map, name.base_name()))
             .unique_by(|name| name.compact())
             .join(", ");
         for clause in
@@ -59,11 +58,13 @@ impl<'s, 'a> Sharing<'s, 'a> {
         }
         // The code that stands in for the clauses uses the originals.
         let is_scalar_reduction = |name: &Fragment| {
-            directive.lists("reduction", name.lower())
+            directive.lists(ClauseKind::Reduction, name.lower())
                 && at.variable(name).is_ok_and(|variable| variable.rank() == Ok(0))
         };
-        let originals =
-            results.into_iter().chain(directive.items("firstprivate")).filter(|name| !is_scalar_reduction(name));
+        let originals = results
+            .into_iter()
+            .chain(directive.items(ClauseKind::Firstprivate))
+            .filter(|name| !is_scalar_reduction(name));
         let originals = originals.unique_by(Fragment::compact).join(", ");
         if directive.privatises_by_default() && !originals.is_empty() {
             directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({originals})"));
@@ -104,22 +105,22 @@ impl<'s, 'a> Sharing<'s, 'a> {
     /// each team adds its result with an atomic update. Arrays are merged by each thread in that way.
     pub fn reduce(&mut self, clause: &Clause, fix: &mut Fix) -> Proof<()> {
         let region = self.region;
-        let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
-        require!(!operator.contains(','), "`{}` has a modifier", clause.text);
+        let operator = clause.qualifier().map(|operator| operator.to_string()).unwrap_or_default();
+        require!(!clause.has_modifier(), "`{}` has a modifier", clause.text);
         let has_both = self.directives.has(Leaf::Parallel) && region.do_loop.is_some();
         for name in clause.items() {
             require!(name.base_name() == name.lower(), "the reduction is over `{name}`, which is a part of a variable");
             let is_scalar = self.at.variable(&name)?.rank()? == 0;
             let teams = region
                 .and_wrappers()
-                .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists("reduction", name.lower()));
+                .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists(ClauseKind::Reduction, name.lower()));
             let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
             let crosses_teams = teams.is_some() || is_separate_loop;
             // Under `default`, flang takes the name in a nested `reduction` for one of the `teams`' own.
             let is_confused = teams.is_some_and(|teams| {
                 teams.directive.privatises_by_default()
-                    || teams.has_clause("default")
-                        && region.nested().any(|inner| inner.directive.lists("reduction", name.lower()))
+                    || teams.has_clause(ClauseKind::Default)
+                        && region.nested().any(|inner| inner.directive.lists(ClauseKind::Reduction, name.lower()))
             });
             let mut reduced = name.to_string();
             let owners: &[Leaf] =
@@ -147,11 +148,11 @@ impl<'s, 'a> Sharing<'s, 'a> {
 
     /// Takes a variable out of the reduction of the `teams` construct, which may be a separate one.
     fn share_among_teams(&mut self, teams: Region, name: &Fragment, fix: &mut Fix) {
-        let shared = teams.has_clause("default").then(|| format!("shared({name})"));
+        let shared = teams.has_clause(ClauseKind::Default).then(|| format!("shared({name})"));
         if teams.at == self.region.at {
             return shared.into_iter().for_each(|clause| self.directives.add(&[Leaf::Teams], clause));
         }
-        let is_unmapped = teams.has(Leaf::Target) && !teams.directive.lists("map", name.lower());
+        let is_unmapped = teams.has(Leaf::Target) && !teams.directive.lists(ClauseKind::Map, name.lower());
         fix.add_clause(
             teams.node,
             shared.into_iter().chain(is_unmapped.then(|| format!("map(tofrom: {name})"))).join(" "),
@@ -168,7 +169,7 @@ impl<'s, 'a> Sharing<'s, 'a> {
             .skip(1)
             .filter(|outer| outer.has(Leaf::Teams) && !self.taken_from_teams.is_empty())
         {
-            remove_items(fix, teams, "reduction", |item| {
+            remove_items(fix, teams, ClauseKind::Reduction, |item| {
                 self.taken_from_teams.iter().any(|name| name.lower() == item.lower())
             });
         }

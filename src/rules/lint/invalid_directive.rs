@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Node, Region};
@@ -21,8 +21,6 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Region(check)],
 };
 
-const SHARING: [&str; 6] = ["private", "firstprivate", "lastprivate", "linear", "reduction", "shared"];
-
 fn check(cx: &Context, region: Region) -> Proof<()> {
     if cx.is_follow_up || region.require_bound().is_err() {
         return Ok(());
@@ -35,15 +33,19 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 }
 
 fn require_one_sharing(region: Region) -> Proof<()> {
-    let items =
-        SHARING.iter().flat_map(|&clause| region.directive.items(clause).into_iter().map(move |item| (item, clause)));
+    let items = ClauseKind::PRIVATISING
+        .into_iter()
+        .chain([ClauseKind::Shared])
+        .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (item, clause)));
     let variables = items.filter(|(item, _)| item.lower() == item.base_name());
     let variables: Vec<_> = variables.sorted_by(|one, other| one.0.lower().cmp(other.0.lower())).collect();
     for ((name, one), (twin, other)) in variables.iter().tuple_windows() {
-        let may_pair = one == other || (*one, *other) == ("firstprivate", "lastprivate");
+        let may_pair = one == other || (*one, *other) == (ClauseKind::Firstprivate, ClauseKind::Lastprivate);
         require!(name.lower() != twin.lower() || may_pair, "`{name}` is in both `{one}` and `{other}`");
     }
-    for (name, clause) in variables.iter().filter(|(_, clause)| !["shared", "firstprivate"].contains(clause)) {
+    for (name, clause) in
+        variables.iter().filter(|(_, clause)| ![ClauseKind::Shared, ClauseKind::Firstprivate].contains(clause))
+    {
         let is_constant = region.node.variable(name).is_ok_and(|entity| entity.has(Attributes::PARAMETER));
         require!(!is_constant, "`{clause}` lists the constant `{name}`");
     }
@@ -51,7 +53,7 @@ fn require_one_sharing(region: Region) -> Proof<()> {
 }
 
 fn require_listed(region: Region) -> Proof<()> {
-    if !region.directive.lists("default", "none") {
+    if region.directive.default_sharing() != Some(DefaultSharing::None) {
         return Ok(());
     }
     for (name, variable) in region.variables_without_sharing() {
@@ -76,11 +78,7 @@ fn require_listed(region: Region) -> Proof<()> {
 }
 
 fn require_chunk(region: Region) -> Proof<()> {
-    let size = region.directive.items("schedule").get(1).and_then(crate::syntax::expression);
-    require!(
-        size.and_then(|size| region.node.integer(&size)).is_none_or(|size| size > 0),
-        "the chunk size is not positive"
-    );
+    require!(region.constant(ClauseKind::Schedule).is_none_or(|size| size > 0), "the chunk size is not positive");
     Ok(())
 }
 

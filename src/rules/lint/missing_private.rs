@@ -27,9 +27,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let is_protected = |node: Node| {
         // A construct that does not parse may give it a copy, as `do concurrent (...) local(x)` does.
         node.ancestors().any(|outer| outer.id > region.at && outer.syntax().is_opaque())
-            || node
-                .enclosing_regions()
-                .any(|inner| matches!(inner.directive.leaves[..], [Leaf::Atomic | Leaf::Ordered | Leaf::OtherBlock]))
+            || node.enclosing_regions().any(|inner| inner.directive.leaves[0].is_exclusive())
     };
     let writes = region.shared_scalar_writes().into_iter().filter(|(node, _)| !is_protected(*node));
     for (node, name) in writes.unique_by(|(_, name)| name.compact()) {

@@ -3,7 +3,7 @@
 use crate::analysis::{Call, Need, is_constant};
 use crate::codegen::is_last_resort;
 use crate::message::{Proof, reason};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Node;
@@ -81,7 +81,7 @@ fn need_of(at: Node, call: &Call) -> Option<Need> {
 pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: &str) {
     let is_linked = node.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
         let mut around = node.ancestors();
-        kernel.directive.clause("if").is_none()
+        kernel.directive.clause(ClauseKind::If).is_none()
             && node.at(0).implies(node)
             && !matches!(node.syntax(), Stmt::If { .. } | Stmt::Branch(_))
             && !around.any(may_skip_its_body)

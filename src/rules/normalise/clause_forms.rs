@@ -5,11 +5,11 @@ use itertools::Itertools;
 use crate::codegen::{remove_clause, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, require};
-use crate::omp::{Clause, Leaf};
+use crate::omp::{Clause, ClauseKind, Implicitly, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
-use crate::syntax::{Category, Construct};
+use crate::syntax::{Category, Construct, Fragment};
 use crate::{Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -28,32 +28,30 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
     for clause in region.directive.clauses.iter().filter(|_| region.is_on_device()) {
-        match clause.name.lower() {
-            "allocate" | "uses_allocators" => {
+        match clause.kind {
+            ClauseKind::Allocate | ClauseKind::UsesAllocators => {
                 require!(
-                    has_only_predefined_allocators(clause),
+                    clause.has_only_predefined_allocators(),
                     "flang ignores or rejects `{}`, whose allocator may have traits that matter; remove the clause",
                     clause.text
                 );
                 remove_clause(&mut fix, region.node, clause);
             }
-            "order" if region.has(Leaf::Distribute) || region.has(Leaf::Loop) => {
+            ClauseKind::Order if region.has(Leaf::Distribute) || region.has(Leaf::Loop) => {
                 remove_clause(&mut fix, region.node, clause)
             }
-            "reduction" if clause.modifier().as_deref() == Some("-") => {
-                _ = fix.splice(region.node, clause.halves().0.map(|sign| sign.span()).unwrap_or_default(), "+")
+            ClauseKind::Reduction if let Some(sign) = clause.minus_sign() => {
+                _ = fix.splice(region.node, sign.span(), "+")
             }
-            "defaultmap" if clause.text.compact().starts_with("defaultmap(none") && has_own_variables(region) => {
-                remove_clause(&mut fix, region.node, clause)
-            }
-            "is_device_ptr" => {
-                let is_data = |name: &_| {
+            ClauseKind::Defaultmap if rejects_wrongly(region, clause) => remove_clause(&mut fix, region.node, clause),
+            ClauseKind::IsDevicePtr => {
+                let is_data = |name: &&Fragment| {
                     region
                         .node
                         .variable(name)
                         .is_ok_and(|variable| variable.category().is_ok_and(|category| category != Category::Derived))
                 };
-                let (data, pointers): (Vec<_>, Vec<_>) = clause.items().into_iter().partition(is_data);
+                let (data, pointers): (Vec<_>, Vec<_>) = clause.items().iter().partition(is_data);
                 if data.is_empty() {
                     continue;
                 }
@@ -80,20 +78,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 }
 
 /// flang's check for `defaultmap(none)` overlooks what a `private` clause or a BLOCK makes private.
-fn has_own_variables(region: Region) -> bool {
-    region.has_clause("private") || region.node.span_of(region.contents()).any(|node| node.opens(Construct::Block))
-}
-
-fn has_only_predefined_allocators(clause: &Clause) -> bool {
-    let allocators = if clause.is("allocate") {
-        clause.modifier().into_iter().collect()
-    } else {
-        clause.items().iter().map(|item| item.compact()).collect::<Vec<_>>()
-    };
-    allocators
-        .iter()
-        .map(|name| name.trim_start_matches("allocator(").trim_end_matches(')'))
-        .all(|name| name.starts_with("omp_") && name.ends_with("_alloc") && !name.contains(','))
+fn rejects_wrongly(region: Region, clause: &Clause) -> bool {
+    let mut maps = region.directive.default_maps();
+    maps.any(|map| std::ptr::eq(map.clause, clause) && map.behaviour == Implicitly::Rejected)
+        && (region.has_clause(ClauseKind::Private)
+            || region.node.span_of(region.contents()).any(|node| node.opens(Construct::Block)))
 }
 
 /// flang has no `depend` on a directive that moves data. An empty task waits instead, and the move is then immediate.
@@ -104,7 +93,12 @@ fn wait_for_dependences(cx: &Context, region: Region) -> Proof<()> {
     }
     region.require_bound()?;
     let mut fix = Fix::new("waited for the directive's dependences by hand");
-    for clause in region.directive.clauses.iter().filter(|clause| clause.is("depend") || clause.is("nowait")) {
+    for clause in region
+        .directive
+        .clauses
+        .iter()
+        .filter(|clause| clause.kind == ClauseKind::Depend || clause.kind == ClauseKind::Nowait)
+    {
         remove_clause(&mut fix, region.node, clause);
     }
     fix.before(region.node, waiting);

@@ -2,7 +2,8 @@
 
 use crate::edit::Fix;
 use crate::kernel::Nest;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason};
+use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Node, Region};
@@ -21,12 +22,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let clause =
-        region.directive.clause("collapse").filter(|_| region.is_on_device() && region.require_bound().is_ok());
+    let clause = region
+        .directive
+        .clause(ClauseKind::Collapse)
+        .filter(|_| region.is_on_device() && region.require_bound().is_ok());
     let Some((depth_text, first)) = clause.and_then(|clause| clause.arguments.as_ref()).zip(region.do_loop) else {
         return Ok(());
     };
-    let Some(depth) = clause.and_then(|clause| region.node.integer(&clause.expr()?)) else { return Ok(()) };
+    let Some(depth) = region.constant(ClauseKind::Collapse) else { return Ok(()) };
     let mut indices: Vec<&str> = Vec::new();
     let mut next = Some(region.node.at(first));
     while let Some(header) = next.filter(|_| (indices.len() as i64) < depth) {
@@ -42,15 +45,15 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if indices.len() as i64 >= depth || !is_certain || (loop_depth(outermost) as i64) < depth {
         return Ok(());
     }
-    let fixes_order = ["ordered", "linear", "schedule", "dist_schedule"]
+    let fixes_order = [ClauseKind::Ordered, ClauseKind::Linear, ClauseKind::Schedule, ClauseKind::DistSchedule]
         .into_iter()
-        .find(|clause| region.directive.clause(clause).is_some());
+        .find(|&clause| region.has_clause(clause));
     let is_shown = || region.node.first_reaching(region.contents(), Node::asks_for_ids).is_some();
-    require!(
-        fixes_order.is_none_or(|clause| clause.ends_with("schedule") && !is_shown()),
-        "flang cannot collapse this nest, and `{}` depends on the collapse",
-        fixes_order.unwrap_or_default()
-    );
+    if let Some(clause) =
+        fixes_order.filter(|clause| matches!(clause, ClauseKind::Ordered | ClauseKind::Linear) || is_shown())
+    {
+        return Err(reason!("flang cannot collapse this nest, and `{clause}` depends on the collapse"));
+    }
     let mut fix = Fix::new(format!("collapsed {} of the {depth} loops", indices.len()));
     fix.splice(region.node, depth_text.span(), indices.len().to_string()).claim(region.ids());
     cx.propose(region.node, fix)

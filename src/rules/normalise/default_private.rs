@@ -6,7 +6,7 @@ use crate::analysis::is_passed_by_value;
 use crate::codegen::remove_clause;
 use crate::edit::Fix;
 use crate::message::{Proof, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -24,16 +24,16 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let starts_workers = region.has(Leaf::Parallel) || region.has(Leaf::Teams);
-    let clause = region.directive.clause("default").filter(|_| region.directive.privatises_by_default());
+    let clause = region.directive.clause(ClauseKind::Default).filter(|_| region.directive.privatises_by_default());
     let Some(clause) = clause.filter(|_| starts_workers && region.is_on_device() && region.is_bound) else {
         return Ok(());
     };
     region.require_bound()?;
-    let sharing = clause.items().iter().map(|word| word.lower()).join("");
+    let sharing = region.directive.default_sharing().unwrap_or(DefaultSharing::Private);
     let mut variables = region.variables_without_sharing();
     // One that is only read may as well be shared.
     variables.retain(|(name, _)| region.may_write(name.lower()));
-    if sharing == "firstprivate" {
+    if sharing == DefaultSharing::Firstprivate {
         // On `target`, the clause would take the host's value in place of the device's.
         for (name, variable) in variables.iter().filter(|_| region.has(Leaf::Target)) {
             require!(

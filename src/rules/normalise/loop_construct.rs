@@ -4,7 +4,7 @@ use crate::codegen::{Dispatch, Order, remove_clause, rename};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::fault;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -47,12 +47,12 @@ fn spell_out(cx: &Context, region: Region, is_all_of_teams: bool) -> Proof<()> {
         require!(!uses_threads, "the loop or a procedure that it calls uses the threads itself");
     }
     // The reduction of a separate `loop` covers all teams; that of a `distribute parallel do` would not.
-    if !region.has(Leaf::Teams) && region.has_clause("reduction") {
+    if !region.has(Leaf::Teams) && region.has_clause(ClauseKind::Reduction) {
         return Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the `loop` by hand"), &Order::Any);
     }
     let spelled = if uses_threads { "distribute" } else { "distribute parallel do" };
     let mut fix = Fix::new(format!("replaced `loop` with `{spelled}`"));
     rename(&mut fix, region, |name| format!("{}{spelled}", &name[..name.len() - "loop".len()]))?;
-    region.directive.clauses_named("bind").for_each(|clause| remove_clause(&mut fix, region.node, clause));
+    region.directive.clauses_of(ClauseKind::Bind).for_each(|clause| remove_clause(&mut fix, region.node, clause));
     cx.propose(region.node, fix)
 }

@@ -4,7 +4,7 @@ use crate::codegen::{into_one_arm, remove_clause};
 use crate::edit::Fix;
 use crate::kernel::parallel_condition;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// What the device runtime takes on AMD GPUs when no clause says, and as many teams as fill a large one.
-const DEFAULTS: [(&str, u32); 2] = [("num_threads", 256), ("num_teams", 1024)];
+const DEFAULTS: [(ClauseKind, u32); 2] = [(ClauseKind::NumThreads, 256), (ClauseKind::NumTeams, 1024)];
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let Some(clause) = parallel_condition(region).filter(|_| region.is_on_device()) else { return Ok(()) };
@@ -30,12 +30,12 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
     at.require_intrinsics(&["merge", "int"])?;
     let mut fix = Fix::new(format!("replaced `{}` with a number of threads", clause.text));
-    let is_for_all = clause.modifier().is_none();
+    let is_for_all = clause.construct().is_none();
     let is_for_target = is_for_all && region.has(Leaf::Target);
     // The host runs one team unless it is asked for more.
     let limits_teams =
-        is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause("num_teams"));
-    let has_effects = at.effects_of(&condition).calls.iter().any(|call| call.callee.may_have_side_effects());
+        is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause(ClauseKind::NumTeams));
+    let has_effects = at.effects_of(condition).calls.iter().any(|call| call.callee.may_have_side_effects());
     let (p, mut condition, mut set_up) = (cx.prefix(region.ids()), condition.to_string(), String::new());
     if has_effects && region.has(Leaf::Target) {
         set_up = format!("logical :: {p}is_parallel\n{p}is_parallel = {condition}\n");
@@ -49,7 +49,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     for (name, default) in DEFAULTS.into_iter().take(if limits_teams { 2 } else { 1 }) {
         let choice = |count: &str| format!("merge({count}, 1_4, {condition})");
-        match region.directive.clause(name).and_then(|given| given.items().pop()) {
+        match region.directive.clause(name).and_then(|given| given.items().last()) {
             Some(count) => fix.splice(at, count.span(), choice(&format!("int({count}, 4)"))),
             // A procedure also runs on the host, and in kernels with any limit.
             None if region.target().is_none() && region.directive.leaves[0] == Leaf::Parallel => {

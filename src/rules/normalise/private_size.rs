@@ -6,6 +6,7 @@ use crate::analysis::Mode;
 use crate::codegen::into_one_arm;
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
+use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -25,7 +26,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let Some(target) = region.target() else { return Ok(()) };
-    for name in region.directive.items("private") {
+    for name in region.directive.items(ClauseKind::Private) {
         let Some(variable) = region.node.variable(&name).ok().filter(has_runtime_size) else { continue };
         let Some(bounds) = stated_bounds(region.node.unit(), &name) else {
             let example = vec!["8"; variable.rank()?].join(", ");
@@ -83,7 +84,7 @@ fn fix_size(cx: &Context, target: Region, name: &Fragment, variable: &Entity, bo
         (1..=bounds.len()).map(|dimension| [format!("{p}low{dimension}"), format!("{p}high{dimension}")]).collect();
     for node in at.span_of(target.contents()).filter(|node| node.mentions(name.lower()) && node.region().is_none()) {
         require!(
-            node.enclosing_regions().any(|region| region.directive.lists("private", name.lower())),
+            node.enclosing_regions().any(|region| region.directive.lists(ClauseKind::Private, name.lower())),
             "line {} uses the shared array",
             node.line()
         );

@@ -9,7 +9,7 @@ use crate::codegen::{declarations, local_copy, remove_items};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -30,7 +30,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let has_privates = |region: Region| region.directive.clause("private").is_some();
+    let has_privates = |region: Region| region.has_clause(ClauseKind::Private);
     let is_wanted = Nest::is_worksharing(region) && cx.choice(region.node).variant != Some(Variant::AsWritten);
     if !is_wanted
         || !(has_privates(region)
@@ -40,8 +40,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let nest = Nest::of(region)?;
     let owners: Vec<_> = nest.own_parallel().into_iter().chain([region]).collect();
-    let privates =
-        owners.iter().flat_map(|owner| owner.directive.items("private")).filter(|name| !nest.is_index(name.lower()));
+    let privates = owners
+        .iter()
+        .flat_map(|owner| owner.directive.items(ClauseKind::Private))
+        .filter(|name| !nest.is_index(name.lower()));
     let privates: Vec<_> = privates.unique_by(Fragment::compact).collect();
     let mut moved = Vec::new();
     for (name, read) in privates.iter().zip(first_unwritten_reads(region.node, nest.body.clone(), &privates)) {
@@ -59,7 +61,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let mut fix = Fix::new(format!("moved {} into a BLOCK", listed(moved.iter().map(|(name, _)| name))));
     for owner in owners {
-        remove_items(&mut fix, owner, "private", |item| moved.iter().any(|(name, _)| name.lower() == item.lower()));
+        remove_items(&mut fix, owner, ClauseKind::Private, |item| {
+            moved.iter().any(|(name, _)| name.lower() == item.lower())
+        });
     }
     let used = moved.iter().filter(|(name, _)| {
         nest.statements()
@@ -85,8 +89,11 @@ fn movable(
     require!(!entity.lifecycle()?.default_values, "its type has default initialisation, which a BLOCK would repeat");
     require!(!nest.bounds_mention(word), "the loop's bounds use it");
     for owner in owners {
-        let other =
-            owner.directive.clauses.iter().find(|clause| !clause.is("private") && mentions(clause.text.lower(), word));
+        let other = owner
+            .directive
+            .clauses
+            .iter()
+            .find(|clause| clause.kind != ClauseKind::Private && mentions(clause.text.lower(), word));
         require!(other.is_none(), "it is also in `{}`", other.map_or("", |clause| clause.name.spelled()));
     }
     for inner in nest.region.nested().filter(|inner| inner.has(Leaf::Parallel) || inner.has(Leaf::Loop)) {
@@ -136,7 +143,7 @@ impl SharedUses {
             let regions: Vec<_> = node.enclosing_regions().collect();
             let around = || [node].into_iter().chain(node.ancestors()).take_while(|outer| *outer != unit);
             let is_own = |name: &str| {
-                regions.iter().any(|region| region.directive.lists("private", name))
+                regions.iter().any(|region| region.directive.lists(ClauseKind::Private, name))
                     || around().any(|outer| match outer.head() {
                         Head::Open(Construct::Do) => {
                             matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name)

@@ -7,7 +7,8 @@ use crate::codegen::into_one_arm;
 use crate::edit::Fix;
 use crate::kernel::{Nest, Site, Trips, certain_accesses, certain_statements};
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Clause, Leaf};
+use crate::omp::ClauseKind::*;
+use crate::omp::{Clause, ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -36,9 +37,6 @@ struct Limits {
 const LIMITS: Limits = Limits { arguments: 56, operations: 200 };
 /// A reduction takes up most of the room, and a second one all of it.
 const LIMITS_WITH_REDUCTION: Limits = Limits { arguments: 6, operations: 40 };
-/// The clauses that have no effect where the loop has no iterations, and that treat all kinds of array alike.
-const INERT_CLAUSES: &str = "private shared reduction collapse schedule dist_schedule order bind if device num_teams \
-    num_threads thread_limit proc_bind safelen simdlen";
 
 fn check(cx: &Context, site: &Site) -> Proof<()> {
     let Some(target) = site.kernel().filter(|_| cx.choice(site.anchor).variant != Some(Variant::AsWritten)) else {
@@ -98,7 +96,7 @@ fn sole_loop<'a>(site: &Site<'a>, target: Region<'a>) -> Option<Region<'a>> {
 }
 
 fn is_small(site: &Site, nest: &Nest, arguments: usize) -> bool {
-    let limits = match nest.region.directive.items("reduction").len() {
+    let limits = match nest.region.directive.items(ClauseKind::Reduction).len() {
         0 => LIMITS,
         1 => LIMITS_WITH_REDUCTION,
         _ => return false,
@@ -134,9 +132,9 @@ fn require_plain_kernel(site: &Site, target: Region) -> Proof<()> {
     if let Some(outer) = target.and_ancestors().skip(1).find(|outer| !outer.has(Leaf::TargetData)) {
         return Err(reason!("the kernel is inside the `{}` at line {}", outer.directive.name, outer.node.line()));
     }
-    require!(!target.has_clause("nowait"), "the kernel has `nowait`");
+    require!(!target.has_clause(ClauseKind::Nowait), "the kernel has `nowait`");
     for region in site.regions().filter(|region| !region.has(Leaf::Atomic)) {
-        let other = region.directive.clauses.iter().find(|clause| !is_inert(region.node, clause));
+        let other = region.directive.clauses.iter().find(|clause| !is_inert(region, clause));
         require!(other.is_none(), "the kernel has `{}`", other.map_or("", |clause| clause.text.spelled()));
     }
     let calling = site.statements().find(|node| node.effects().calls.iter().any(|call| call.callee.is_procedure()));
@@ -144,14 +142,19 @@ fn require_plain_kernel(site: &Site, target: Region) -> Proof<()> {
     Ok(())
 }
 
-fn is_inert(at: Node, clause: &Clause) -> bool {
-    match clause.name.lower() {
-        "map" => clause.modifier().is_none_or(|kind| ["to", "from", "tofrom", "alloc"].contains(&kind.as_str())),
-        "default" => clause.text.compact() == "default(shared)",
-        name => {
-            let calls_out = |expr| at.effects_of(&expr).calls.iter().any(|call| call.callee.may_have_side_effects());
-            INERT_CLAUSES.split(' ').any(|inert| inert == name) && !clause.expr().is_some_and(calls_out)
+/// Whether a clause has no effect where the loop has no iterations, and treats all kinds of array alike.
+fn is_inert(region: Region, clause: &Clause) -> bool {
+    let calls_out = |expr| region.node.effects_of(expr).calls.iter().any(|call| call.callee.may_have_side_effects());
+    match clause.kind {
+        Map => {
+            region.directive.maps().filter(|map| std::ptr::eq(map.clause, clause)).all(|map| map.modifiers.is_empty())
         }
+        Default => region.directive.default_sharing() == Some(DefaultSharing::Shared),
+        Private | Shared | Reduction | Collapse | Order | Bind | ProcBind | Safelen | Simdlen => true,
+        Schedule | DistSchedule | If | Device | NumTeams | NumThreads | ThreadLimit => {
+            !clause.expr().is_some_and(calls_out)
+        }
+        _ => false,
     }
 }
 
@@ -164,13 +167,11 @@ fn require_same_data(site: &Site, target: Region, name: &Fragment, array: &Entit
     let is_whole = |item: &Fragment| item.lower() == name.lower() || !mentions(item.lower(), name.lower());
     for region in site.regions() {
         let mut clauses = region.directive.clauses.iter().filter(|clause| mentions(clause.text.lower(), name.lower()));
-        let other = clauses.find(|clause| !(clause.is("map") && clause.items().iter().all(is_whole)));
+        let other = clauses.find(|clause| !(clause.kind == ClauseKind::Map && clause.items().iter().all(is_whole)));
         require!(other.is_none(), "it is in `{}`", other.map_or("", |clause| clause.text.spelled()));
     }
-    let is_translated = |outer: Region| {
-        let items = ["use_device_addr", "use_device_ptr"].iter().flat_map(|clause| outer.directive.items(clause));
-        items.into_iter().any(|item| item.base_name() == name.lower())
-    };
+    let is_translated =
+        |outer: Region| outer.directive.lists_in(&[ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr], name.lower());
     require!(!target.and_ancestors().any(is_translated), "a `target data` around the kernel gives it a device address");
     Ok(())
 }

@@ -4,7 +4,7 @@ use crate::codegen::{Dispatch, Order};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -33,7 +33,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if variant.is_none() && !pays(&nest) {
         return Ok(());
     }
-    require!(region.directive.clause("ordered").is_none(), "the loop is ordered");
+    require!(region.directive.clause(ClauseKind::Ordered).is_none(), "the loop is ordered");
     let asking = nest.asks_for_ids();
     require!(
         asking.is_none(),
@@ -49,8 +49,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 /// flang passes the body's locals by pointer, which costs only where it keeps aggregates in memory.
 fn pays(nest: &Nest) -> bool {
     let at = nest.innermost();
-    let mut privates =
-        nest.own_parallel().into_iter().chain([nest.region]).flat_map(|owner| owner.directive.items("private"));
+    let mut privates = nest
+        .own_parallel()
+        .into_iter()
+        .chain([nest.region])
+        .flat_map(|owner| owner.directive.items(ClauseKind::Private));
     let declares_aggregate = |node: Node| match node.syntax() {
         Stmt::Declaration(declaration) => {
             declaration.dimensions.is_some()

@@ -24,7 +24,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return Ok(());
     }
     let mut fix = Fix::new("ran the sections in order, on one thread");
-    let is_section = |inner: &Region| inner.parent == Some(region.at) && inner.directive.name.lower() == "section";
+    let is_section = |inner: &Region| inner.parent == Some(region.at) && inner.has(Leaf::Section);
     region.nested().filter(is_section).for_each(|section| _ = fix.delete(section.node));
     serialise(cx, region, &[], fix)
 }

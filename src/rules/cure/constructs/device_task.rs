@@ -6,7 +6,7 @@ use crate::analysis::is_passed_by_value;
 use crate::codegen::{into_one_arm, serialise};
 use crate::edit::Fix;
 use crate::message::{Proof, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -24,14 +24,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let name = region.directive.name.compact();
-    if !(name.starts_with("task") || region.has(Leaf::Taskloop)) || name == "taskyield" || !region.is_on_device() {
+    let innermost = region.directive.innermost();
+    let only_waits = matches!(innermost, Leaf::Taskwait | Leaf::Taskgroup);
+    if !(only_waits || region.has(Leaf::Task) || region.has(Leaf::Taskloop)) || !region.is_on_device() {
         return Ok(());
     }
     region.require_bound()?;
-    if name == "taskwait" || name == "taskgroup" {
+    if only_waits {
         require!(
-            region.directive.clause("task_reduction").is_none(),
+            region.directive.clause(ClauseKind::TaskReduction).is_none(),
             "flang cannot compile `task_reduction` for the device"
         );
         // On the host, a procedure may wait for its caller's tasks.
@@ -39,7 +40,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             return Ok(());
         }
         region.shared_end()?;
-        let mut fix = Fix::new(format!("dropped `{name}`, since every task has run by then"));
+        let mut fix = Fix::new(format!("dropped `{innermost}`, since every task has run by then"));
         region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
         return cx.propose(region.node, fix);
     }
@@ -57,10 +58,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             .map(move |access| (node, access.name))
     });
     let is_copied = |(node, name): &(Node, &Fragment)| {
-        let is_listed =
-            region.directive.clauses.iter().any(|clause| {
-                !clause.is("depend") && clause.items().iter().any(|item| item.base_name() == name.lower())
-            });
+        let is_listed = region
+            .directive
+            .clauses
+            .iter()
+            .any(|clause| clause.kind != ClauseKind::Depend && clause.lists(name.lower()));
         !is_listed
             && node
                 .variable(name)
@@ -73,7 +75,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 /// Without a clause, a task shares only what all threads of its team share, and an orphaned one no dummy argument.
 fn is_first_private(task: Region, variable: &Entity) -> bool {
     let name = variable.name.lower();
-    if task.has_clause("default") {
+    if task.has_clause(ClauseKind::Default) {
         return task.directive.privatises_by_default();
     }
     let team = task.and_ancestors().find(|outer| outer.has(Leaf::Parallel) || outer.has(Leaf::Target));
@@ -89,12 +91,12 @@ fn split_off_taskloop(cx: &Context, region: Region, position: usize) -> Proof<()
     let (outer, inner) = text.split_at(text.find("taskloop").unwrap_or(0));
     let has_parallel = region.directive.leaves[..position].contains(&Leaf::Parallel);
     require!(
-        region.directive.clause("if").is_none() && region.directive.clause("default").is_none(),
+        region.directive.clause(ClauseKind::If).is_none() && region.directive.clause(ClauseKind::Default).is_none(),
         "offlift cannot share `if` or `default` among the parts of `{text}`"
     );
     let (for_outer, for_inner): (Vec<_>, Vec<_>) = region.directive.clauses.iter().partition(|clause| {
-        ["num_threads", "proc_bind", "filter", "copyin"].contains(&clause.name.lower())
-            || (has_parallel && clause.is("shared"))
+        matches!(clause.kind, ClauseKind::NumThreads | ClauseKind::ProcBind | ClauseKind::Filter | ClauseKind::Copyin)
+            || (has_parallel && clause.kind == ClauseKind::Shared)
     });
     if let Some(preparation) = into_one_arm(region)? {
         return cx.propose(region.node, preparation);

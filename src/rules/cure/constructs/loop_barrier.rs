@@ -4,7 +4,7 @@ use crate::codegen::into_one_arm;
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::Proof;
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -29,7 +29,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     };
     // The rule for ordered loops leaves a barrier of its own.
     if !shares_among_threads
-        || region.has_clause("nowait")
+        || region.has_clause(ClauseKind::Nowait)
         || crate::rules::cure::ordered::is_pending(cx, region)
         || !region.is_on_device()
     {

@@ -4,7 +4,7 @@ use crate::codegen::serialise;
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -35,7 +35,7 @@ fn check_written(cx: &Context, region: Region) -> Proof<()> {
     }
     let cure = || {
         require!(region.has(Leaf::Parallel), "write it as `parallel do`, or remove the inner `parallel`");
-        require!(!region.has_clause("ordered"), "the loop is ordered");
+        require!(!region.has_clause(ClauseKind::Ordered), "the loop is ordered");
         require!(Nest::of(region)?.asks_for_ids().is_none(), "the loop asks for thread numbers");
         serialise(cx, region, &[], Fix::new(format!("ran the inner loop on one thread, since {FAULT}")))
     };

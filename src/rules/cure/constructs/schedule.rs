@@ -4,6 +4,7 @@ use crate::codegen::{Dispatch, Order};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::Proof;
+use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -20,8 +21,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let is_scheduled = region.has_clause("schedule") || region.has_clause("dist_schedule");
-    if !is_scheduled || region.has_clause("ordered") || !region.is_on_device() {
+    let is_scheduled = region.has_clause(ClauseKind::Schedule) || region.has_clause(ClauseKind::DistSchedule);
+    if !is_scheduled || region.has_clause(ClauseKind::Ordered) || !region.is_on_device() {
         return Ok(());
     }
     // Hardly any program can tell, so a loop that is not understood is no error.

@@ -4,6 +4,7 @@ use crate::Status;
 use crate::analysis::{Mode, is_passed_by_value};
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
+use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Node, Region};
 use crate::source::Class;
@@ -59,7 +60,8 @@ fn racing_write<'a>(region: Region<'a>, sequential: &[Node<'a>]) -> Option<(Node
     let path = |text: &Fragment| text.compact().split(['(', ')']).step_by(2).collect::<String>();
     let read: Vec<_> =
         accesses().filter(|(_, one)| one.mode.reads()).map(|(_, one)| path(&one.designator.text)).collect();
-    let has_reduction = |id: usize| region.nested().any(|inner| inner.at < id && inner.has_clause("reduction"));
+    let has_reduction =
+        |id: usize| region.nested().any(|inner| inner.at < id && inner.has_clause(ClauseKind::Reduction));
     // A function reference that seems to write may only be an array of a module that was not found.
     let is_store = |node: Node, mode: Mode| match node.syntax().action() {
         Stmt::Call { .. } => mode.writes(),

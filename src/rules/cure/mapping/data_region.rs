@@ -6,7 +6,7 @@ use super::item::{Destination, Item, indirect_components};
 use crate::codegen::{into_one_arm, remove_items};
 use crate::edit::{Fix, spliced};
 use crate::message::Proof;
-use crate::omp::{Clause, Leaf, MapType};
+use crate::omp::{Clause, ClauseKind, Leaf, MapType, Modifier};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Region};
 use crate::syntax::{Expr, ExprKind, Fragment, expression};
@@ -34,12 +34,14 @@ pub fn enter_and_exit(cx: &Context, region: Region, items: &[Item]) -> Proof<Opt
         (Fix::new("mapped components with `enter data` and `exit data`"), Fixed::new(cx, region));
     let (mut enter, mut exit) = (Vec::new(), Vec::new());
     for map in region.directive().maps() {
-        let moved = map.clause.items().into_iter().filter(moves).filter_map(|item| expression(&item));
+        let moved = map.clause.items().iter().filter(|item| moves(item)).filter_map(expression);
         let moved = moved.map(|item| fixed.item(&item)).collect_vec();
         let [sends, fetches] = [MapType::To, MapType::From].map(|way| [way, MapType::ToFrom].contains(&map.map_type));
         enter.extend(map.clone().with_type(if sends { MapType::To } else { MapType::Alloc }).respelled(&moved));
         exit.extend(
-            map.without("close").with_type(if fetches { MapType::From } else { MapType::Release }).respelled(&moved),
+            map.without(Modifier::Close)
+                .with_type(if fetches { MapType::From } else { MapType::Release })
+                .respelled(&moved),
         );
     }
     let mut value = |clause: &Option<Fragment>| Some(Fragment::new(&fixed.value(&expression(clause.as_ref()?)?)));
@@ -49,10 +51,12 @@ pub fn enter_and_exit(cx: &Context, region: Region, items: &[Item]) -> Proof<Opt
     fix.before(at, format!("{opening}!$omp target enter data {}", enter.iter().chain(&clauses).join(" ")));
     fix.after(last, format!("!$omp target exit data {}{closing}", exit.iter().chain(&clauses).join(" ")));
     let stays = |clause: &Clause| {
-        !(clause.is("if") || clause.is("device") || clause.is("map") && clause.items().iter().all(moves))
+        !(clause.kind == ClauseKind::If
+            || clause.kind == ClauseKind::Device
+            || clause.kind == ClauseKind::Map && clause.items().iter().all(moves))
     };
     match region.directive.clauses.iter().any(stays) {
-        true => remove_items(&mut fix, region, "map", moves),
+        true => remove_items(&mut fix, region, ClauseKind::Map, moves),
         false => region.directive_and_end().for_each(|directive| _ = fix.delete(directive)),
     }
     Ok(Some(fix))

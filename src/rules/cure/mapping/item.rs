@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::codegen::remove_clause;
 use crate::edit::Fix;
 use crate::message::{Proof, require};
-use crate::omp::Map;
+use crate::omp::{ClauseKind, Leaf, Map};
 use crate::sema::{Attributes, Designator, Entity, Node, Part, Region};
 use crate::syntax::{Category, Expr, ExprKind, Fragment, expression};
 
@@ -22,13 +22,13 @@ impl<'a> Item<'a> {
     /// Those in a directive's `map` clauses whose types are known.
     pub fn all(region: Region<'a>) -> Vec<Self> {
         let at = region.node;
-        let resolve = |map: &Map<'a>, item: Fragment| {
+        let resolve = |map: &Map<'a>, item: &Fragment| {
             let expr = item.lower().contains('%').then(|| expression(&item))??;
             let variable = at.designator(&expr).ok()?.parts.swap_remove(0).entity;
             Some(Self { at, map: map.clone(), expr, variable })
         };
         let maps = region.directive().maps();
-        maps.flat_map(|map| map.clause.items().into_iter().filter_map(move |item| resolve(&map, item))).collect()
+        maps.flat_map(|map| map.clause.items().iter().filter_map(move |item| resolve(&map, item))).collect()
     }
 
     pub fn designator(&self) -> Proof<Designator<'a, '_>> {
@@ -48,8 +48,8 @@ impl<'a> Item<'a> {
 /// Moves items into a `map` clause of their own, which `change` derives from the one that they are in.
 pub fn retype<'a>(fix: &mut Fix, region: Region<'a>, items: &[&Item], change: impl Fn(Map<'a>) -> Map<'a>) {
     for map in region.directive().maps() {
-        let moves = |own: &Fragment| items.iter().any(|item| item.expr.text.span() == own.span());
-        let (moved, others): (Vec<_>, Vec<_>) = map.clause.items().into_iter().partition(moves);
+        let moves = |own: &&Fragment| items.iter().any(|item| item.expr.text.span() == own.span());
+        let (moved, others): (Vec<_>, Vec<_>) = map.clause.items().iter().partition(moves);
         if let Some(changed) = change(map.clone()).respelled(&moved) {
             fix.splice(
                 region.node,
@@ -64,7 +64,7 @@ pub fn retype<'a>(fix: &mut Fix, region: Region<'a>, items: &[&Item], change: im
 pub fn make_synchronous(fix: &mut Fix, region: Region) {
     let end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
     for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
-        directive.clauses_named("nowait").for_each(|clause| remove_clause(fix, node, clause));
+        directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(fix, node, clause));
     }
 }
 
@@ -136,13 +136,14 @@ pub struct Destination {
 
 impl Destination {
     pub fn of(region: Region) -> Proof<Self> {
-        let mut conditions = region.directive.clauses_named("if");
-        let condition = conditions.find(|clause| clause.modifier().is_none_or(|name| name.starts_with("target")));
-        let [device, condition] = [region.directive.clause("device"), condition].map(|clause| clause?.expr());
+        let mut conditions = region.directive.clauses_of(ClauseKind::If);
+        let condition = conditions
+            .find(|clause| matches!(clause.construct(), None | Some(Leaf::Target | Leaf::TargetData | Leaf::Transfer)));
+        let [device, condition] = [region.directive.clause(ClauseKind::Device), condition].map(|clause| clause?.expr());
         for expr in device.iter().chain(&condition) {
             require_repeatable(region.node, expr)?;
         }
-        Ok(Self { device: device.map(|expr| expr.text), condition: condition.map(|expr| expr.text) })
+        Ok(Self { device: device.map(|expr| expr.text.clone()), condition: condition.map(|expr| expr.text.clone()) })
     }
 
     pub fn clauses(&self) -> Vec<String> {

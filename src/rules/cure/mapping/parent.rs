@@ -8,7 +8,7 @@ use super::item::{
 use crate::codegen::{into_one_arm, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed};
-use crate::omp::{Leaf, MapType};
+use crate::omp::{Leaf, MapType, Modifier};
 use crate::rules::context::Context;
 use crate::sema::Region;
 use crate::syntax::Fragment;
@@ -31,7 +31,7 @@ pub fn move_data_alone(cx: &Context, region: Region, items: &[Item]) -> Proof<Op
     make_synchronous(&mut fix, region);
     let (prefix, destination) = (cx.prefix(region.ids()), Destination::of(region)?);
     let held = if region.has(Leaf::Transfer) { MapType::Release } else { MapType::Alloc };
-    retype(&mut fix, region, &items, |map| map.without("always").with_type(held));
+    retype(&mut fix, region, &items, |map| map.without(Modifier::Always).with_type(held));
     fix.before(region.node, wait_for(region)).claim(region.ids());
     let (deleted, fetched): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.map.map_type == MapType::Delete);
     for (item, number) in fetched.into_iter().zip(1..) {
@@ -55,7 +55,7 @@ fn harms_parent(region: Region, item: &Item) -> bool {
     !names_whole
         && match item.map.map_type {
             MapType::Delete => indirect_components(&designator).any(|part| std::ptr::eq(part, designator.last())),
-            MapType::From | MapType::ToFrom => !item.map.has("mapper") && is_plain_data(&designator),
+            MapType::From | MapType::ToFrom => !item.map.has(Modifier::Mapper) && is_plain_data(&designator),
             _ => false,
         }
 }
@@ -67,8 +67,8 @@ fn enclose(fix: &mut Fix, region: Region, item: &Item, alias: &str, destination:
     let (mut map, mut update) = (item.map.clone(), String::new());
     if region.has(Leaf::Transfer) {
         // An `exit data` ignores what is not on the device, and so must not fetch it uninitialised.
-        update.extend(map.has("always").then(|| format!("\n!$omp target update from({alias}) {clauses}")));
-        map = map.without("always").with_type(MapType::ToFrom);
+        update.extend(map.has(Modifier::Always).then(|| format!("\n!$omp target update from({alias}) {clauses}")));
+        map = map.without(Modifier::Always).with_type(MapType::ToFrom);
     }
     let map = map.respelled([alias]).unwrap_or_default();
     fix.before(at, format!("!$ associate ({alias} => {})\n!$omp target data {map} {clauses}{update}", item.expr));

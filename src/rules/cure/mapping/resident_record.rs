@@ -8,7 +8,7 @@ use crate::analysis::may_be_resident;
 use crate::codegen::{into_one_arm, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Leaf, MapType};
+use crate::omp::{ClauseKind, Leaf, MapType, Modifier};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -50,12 +50,19 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 
 fn copied_records(region: Region<'_>) -> Vec<Record<'_>> {
     let (at, directive) = (region.node, region.directive());
-    let copying = directive.maps().filter(|map| map.map_type != MapType::Alloc && !map.has("always"));
-    let explicit = copying.flat_map(|map| map.clause.items()).filter(|item| !item.lower().contains('%'));
+    let copying = directive.maps().filter(|map| map.map_type != MapType::Alloc && !map.has(Modifier::Always));
+    let explicit = copying.flat_map(|map| map.clause.items()).cloned().filter(|item| !item.lower().contains('%'));
     let is_implicit = |name: &Fragment| {
-        !["map", "private", "firstprivate", "is_device_ptr", "has_device_addr"]
-            .iter()
-            .any(|clause| directive.lists(clause, name.lower()))
+        !directive.lists_in(
+            &[
+                ClauseKind::Map,
+                ClauseKind::Private,
+                ClauseKind::Firstprivate,
+                ClauseKind::IsDevicePtr,
+                ClauseKind::HasDeviceAddr,
+            ],
+            name.lower(),
+        )
     };
     let implicit = region.has(Leaf::Target).then(|| region.outer_names()).into_iter().flatten().filter(is_implicit);
     let records = explicit.chain(implicit).filter_map(|item| {

@@ -6,11 +6,10 @@ use super::item::{Destination, indirect_parent, is_plain_data, make_synchronous,
 use crate::codegen::remove_items;
 use crate::edit::Fix;
 use crate::message::{Proof, listed, require};
-use crate::omp::{Clause, Transfer};
+use crate::omp::{Clause, ClauseKind, Modifier, Transfer};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
-use crate::source::words::mentions;
 use crate::syntax::{Fragment, expression};
 use crate::{Profile, Status};
 
@@ -32,14 +31,14 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if let Some(fix) = fetch_data_alone(cx, region)? {
         return cx.propose(at, fix);
     }
-    let items = ["to", "from"].into_iter().flat_map(|clause| region.directive.items(clause));
+    let items = [ClauseKind::To, ClauseKind::From].into_iter().flat_map(|clause| region.directive.items(clause));
     let items = items.filter(|item| item.lower().contains('%'));
     let parents: Vec<_> =
         items.filter_map(|item| Some((indirect_parent(at, &expression(&item)?)?.text.clone(), item))).collect();
     let Some((_, first)) = parents.first() else { return Ok(()) };
     region.require_bound()?;
     require!(
-        !mentions(at.text().lower(), "iterator"),
+        !region.directive.clauses.iter().any(|clause| clause.has(Modifier::Iterator)),
         "flang rejects `{first}`, whose parent may depend on an iterator"
     );
     let prefix = cx.prefix(region.ids());
@@ -66,17 +65,21 @@ fn fetch_data_alone(cx: &Context, region: Region) -> Proof<Option<Fix>> {
         let item = item.lower().contains('%').then(|| expression(item)).flatten();
         item.is_some_and(|item| at.designator(&item).is_ok_and(|designator| is_plain_data(&designator)))
     };
-    let motions = region.directive.clauses.iter().filter(|clause| clause.is("to") || clause.is("from"));
-    let is_plain = motions.clone().all(|clause| clause.modifier().is_none_or(|modifier| modifier == "present"));
-    let fetched = region.directive.items("from").into_iter().filter(is_data).collect_vec();
+    let motions = region
+        .directive
+        .clauses
+        .iter()
+        .filter(|clause| clause.kind == ClauseKind::To || clause.kind == ClauseKind::From);
+    let is_plain = motions.clone().all(|clause| clause.has_at_most(Modifier::Present));
+    let fetched = region.directive.items(ClauseKind::From).into_iter().filter(is_data).collect_vec();
     if !is_plain || fetched.is_empty() {
         return Ok(None);
     }
     region.require_bound()?;
     let (alias, destination) = (format!("{}data", cx.prefix(region.ids())), Destination::of(region)?);
     let mut fix = Fix::new(format!("fetched the data of {} apart from its parent", listed(&fetched)));
-    for clause in region.directive.clauses_named("from") {
-        let modifier = clause.modifier().map_or(String::new(), |modifier| modifier + ": ");
+    for clause in region.directive.clauses_of(ClauseKind::From) {
+        let modifier = if clause.has(Modifier::Present) { "present: " } else { "" };
         let clauses = [format!("from({modifier}{alias})")].into_iter().chain(destination.clauses()).join(" ");
         for item in clause.items().iter().filter(|item| is_data(item)).filter_map(expression) {
             require_repeatable(at, &item)?;
@@ -89,7 +92,7 @@ fn fetch_data_alone(cx: &Context, region: Region) -> Proof<Option<Fix>> {
     if motions.flat_map(Clause::items).count() == fetched.len() {
         fix.delete(at);
     } else {
-        remove_items(&mut fix, region, "from", is_data);
+        remove_items(&mut fix, region, ClauseKind::From, is_data);
         make_synchronous(&mut fix, region);
     }
     Ok(Some(fix))

@@ -5,9 +5,9 @@ mod split;
 
 use crate::codegen::{Dispatch, Order, remove_clause, serialise};
 use crate::edit::Fix;
-use crate::kernel::{Nest, Share};
+use crate::kernel::Nest;
 use crate::message::Proof;
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf, Share};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -42,7 +42,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             .any(|node| node.syntax().is_opaque() || node.effects().calls.iter().any(|call| call.callee.is_procedure()))
     };
     for clause in &region.directive.clauses {
-        if clause.is("num_threads") || (clause.is("ordered") && (clause.arguments.is_some() || !may_call())) {
+        if clause.kind == ClauseKind::NumThreads
+            || (clause.kind == ClauseKind::Ordered && (clause.arguments.is_some() || !may_call()))
+        {
             remove_clause(&mut fix, region.node, clause);
         }
     }
@@ -52,19 +54,19 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 
 /// Whether the construct is an ordered loop that this rule has yet to rewrite.
 pub fn is_pending(cx: &Context, region: Region) -> bool {
-    let Some(clause) = region.directive.clause("ordered").filter(|_| region.has(Leaf::Do)) else { return false };
+    let Some(clause) = region.directive.clause(ClauseKind::Ordered).filter(|_| region.has(Leaf::Do)) else {
+        return false;
+    };
     RULE.is_chosen(cx.settings)
         && region.is_on_device()
-        && !(region.directive.has_one_thread()
-            && clause.arguments.is_none()
-            && ordered_directives(region).next().is_none())
+        && !(region.has_one_thread() && clause.arguments.is_none() && ordered_directives(region).next().is_none())
 }
 
 /// Tries the forms that keep more than one thread, from the fastest down.
 fn in_parallel(cx: &Context, region: Region) -> Proof<()> {
     let nest = Nest::of(region)?;
     let phases = Phases::of(cx, &nest);
-    let is_cyclic = nest.static_share("schedule").is_none_or(|share| share == Share::Chunks("1".into()));
+    let is_cyclic = nest.static_share(ClauseKind::Schedule).is_none_or(|share| share == Share::Chunks("1".into()));
     let asks_for_ids = nest.asks_for_ids().is_some();
     // The program may rely on the order of one thread's iterations, or on which thread it is.
     let is_pinned = !is_cyclic

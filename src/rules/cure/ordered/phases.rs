@@ -6,7 +6,7 @@ use super::ordered_directives;
 use crate::analysis::Access;
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Node};
 use crate::source::Class;
@@ -21,7 +21,8 @@ pub struct Phases<'p, 'a> {
 impl<'p, 'a> Phases<'p, 'a> {
     pub fn of(cx: &Context, nest: &'p Nest<'a>) -> Proof<Self> {
         let (region, inner) = (nest.region, nest.innermost());
-        let has_dependences = region.directive.clause("ordered").is_some_and(|clause| clause.arguments.is_some());
+        let has_dependences =
+            region.directive.clause(ClauseKind::Ordered).is_some_and(|clause| clause.arguments.is_some());
         require!(!has_dependences, "its iterations depend on one another");
         require!(!nest.statements().any(|node| matches!(node.syntax().action(), Stmt::Goto(_))), "it has a GOTO");
         let mut parts: Vec<_> = ordered_directives(region).map(|inner| inner.ids()).collect();

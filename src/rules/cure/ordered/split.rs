@@ -9,7 +9,7 @@ use crate::codegen::{Space, declarations, local_copy, require_assignable};
 use crate::edit::Fix;
 use crate::kernel::{Nest, written_values};
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{Clause, ClauseKind, Leaf, Modifier};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Redeclaration};
 use crate::syntax::Fragment;
@@ -35,14 +35,14 @@ pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proo
     if let Some(preparation) = nest.preparation()? {
         return cx.propose(region.node, preparation);
     }
-    let device = region.directive.clauses_named("device").map(|clause| clause.text.to_string());
+    let device = region.directive.clauses_of(ClauseKind::Device).map(|clause| clause.text.to_string());
     let unmapped = results
         .iter()
-        .filter(|(name, ..)| !region.directive.lists("map", name.lower()))
+        .filter(|(name, ..)| !region.directive.lists(ClauseKind::Map, name.lower()))
         .map(|(name, ..)| format!("map(tofrom: {name})"));
     let maps = region
         .directive
-        .clauses_named("map")
+        .clauses_of(ClauseKind::Map)
         .map(|clause| clause.text.to_string())
         .chain(unmapped)
         .chain(device)
@@ -83,7 +83,7 @@ pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proo
         );
     }
     let allocations = buffers.iter().map(|(name, _)| format!("map(alloc: {name})")).join(" ");
-    let has_data = !allocations.is_empty() || maps.contains('(') && region.directive.clause("map").is_some();
+    let has_data = !allocations.is_empty() || maps.contains('(') && region.has_clause(ClauseKind::Map);
     open += &formatdoc! {"
         {}
         do {p}from = 0, {trips} - 1, {batch}
@@ -135,30 +135,18 @@ pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proo
 }
 
 fn require_splittable(nest: &Nest, phases: &Phases) -> Proof<()> {
-    const CARRIED_OVER: [&str; 10] = [
-        "ordered",
-        "private",
-        "shared",
-        "map",
-        "device",
-        "collapse",
-        "schedule",
-        "num_threads",
-        "reduction",
-        "default",
-    ];
+    use crate::omp::ClauseKind::*;
     let (region, directive) = (nest.region, nest.region.directive());
     require!(region.has(Leaf::Target), "it is part of a larger kernel");
-    let is_plain = |clause: &crate::omp::Clause| {
-        let modifier = clause.modifier().unwrap_or_default();
-        CARRIED_OVER.contains(&clause.name.lower())
-            && !modifier.contains("always")
-            && !(clause.is("default") && clause.text.lower().contains("private"))
+    let is_plain = |clause: &Clause| match clause.kind {
+        Map => !clause.has(Modifier::Always),
+        Default => !directive.privatises_by_default(),
+        kind => matches!(kind, Ordered | Private | Shared | Device | Collapse | Schedule | NumThreads | Reduction),
     };
     if let Some(clause) = directive.clauses.iter().find(|clause| !is_plain(clause)) {
         return Err(reason!("of `{}`", clause.text));
     }
-    require!(!region.has_clause("nowait"), "of `nowait`");
+    require!(!region.has_clause(Nowait), "of `nowait`");
     require!(!nest.shows_its_schedule(), "it can tell which thread runs an iteration");
     require!(
         region.nested().all(|inner| matches!(inner.directive.leaves[..], [Leaf::Ordered | Leaf::Atomic | Leaf::Simd])),
@@ -167,10 +155,8 @@ fn require_splittable(nest: &Nest, phases: &Phases) -> Proof<()> {
     if let Some(name) = written_values(region).first() {
         return Err(reason!("`{name}` would not pass from one kernel to the next"));
     }
-    let has_threads = directive.clause("num_threads").is_none_or(|clause| {
-        clause.expr().and_then(|count| region.node.integer(&count)).is_some_and(|count| count > 1)
-    });
-    phases.require_independent(!has_threads || nest.static_share("schedule").is_some())
+    let has_threads = !region.has_clause(NumThreads) || region.constant(NumThreads).is_some_and(|count| count > 1);
+    phases.require_independent(!has_threads || nest.static_share(Schedule).is_some())
 }
 
 fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<Vec<Private>> {
@@ -179,7 +165,7 @@ fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<V
         .loops
         .iter()
         .map(|(_, counter)| counter.index.text.clone())
-        .chain(nest.region.directive.items("private"))
+        .chain(nest.region.directive.items(ClauseKind::Private))
         .chain(nest.region.loop_indices())
         .unique_by(Fragment::compact)
         .collect();
@@ -201,15 +187,10 @@ fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<V
 
 /// Each reduction variable, with the one phase that updates it and its clause there.
 fn results(nest: &Nest, phases: &Phases) -> Proof<Vec<(Fragment, usize, String)>> {
-    let items = nest
-        .region
-        .directive()
-        .clauses_named("reduction")
-        .flat_map(|clause| clause.items().into_iter().map(move |name| (clause, name)));
-    let results = items.map(|(clause, name)| {
+    let results = nest.region.directive().reductions().map(|(clause, name)| {
         let users = (0..3).filter(|&phase| phases.statements(phase).any(|node| node.mentions(name.base_name())));
         let phase = users.at_most_one().map_err(|_| reason!("more than one part of the loop updates `{name}`"))?;
-        let operator = clause.halves().0.map(|operator| operator.to_string()).unwrap_or_default();
+        let operator = clause.qualifier().map(|operator| operator.to_string()).unwrap_or_default();
         Ok((name.clone(), phase.unwrap_or(1), format!("reduction({operator}: {name})")))
     });
     results.collect()

@@ -4,9 +4,9 @@ use super::by_hand;
 use crate::analysis::Mode;
 use crate::codegen::{local_copy, remove_items, require_atomic_type, serialise};
 use crate::edit::Fix;
-use crate::kernel::{Nest, Operator};
+use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::{Clause, Leaf};
+use crate::omp::{Clause, ClauseKind, Leaf, Operator};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Node, Region};
@@ -31,12 +31,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if !region.is_on_device() || region.directive.leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Simd)) {
         return Ok(());
     }
-    let items = region
-        .directive()
-        .clauses_named("reduction")
-        .flat_map(|clause| clause.items().into_iter().map(move |item| (clause, item)));
     let mut arrays = Vec::new();
-    for (clause, item) in items {
+    for (clause, item) in region.directive().reductions() {
         let name = item.part(0..item.base_name().len());
         if let Some(variable) =
             region.node.variable(&name).ok().filter(|variable| variable.rank().is_ok_and(|rank| rank > 0))
@@ -51,7 +47,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     region.require_bound()?;
     region.node.require_understood(region.contents())?;
     for array in &arrays {
-        let is_reduced_inside = region.nested().any(|inner| inner.directive.lists("reduction", array.name.lower()));
+        let is_reduced_inside =
+            region.nested().any(|inner| inner.directive.lists(ClauseKind::Reduction, array.name.lower()));
         let can_copy = array.can_copy && !is_reduced_inside && region.nested().all(|inner| !inner.has(Leaf::Parallel));
         if can_copy && array.is_small && array.is_atomic.is_ok() {
             continue;
@@ -80,7 +77,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 struct Array<'a> {
     clause: &'a Clause,
     /// As the clause lists it: perhaps a section.
-    item: Fragment,
+    item: &'a Fragment,
     name: Fragment,
     can_copy: bool,
     is_small: bool,
@@ -94,7 +91,7 @@ impl Array<'_> {
         let mut fix = self.without_clause(region, Fix::new(format!("reduced `{}` with atomic updates", self.name)));
         for node in region.node.span_of(region.contents()).filter(|node| node.mentions(name)) {
             if let Some(inner) = node.region() {
-                remove_items(&mut fix, inner, "reduction", |item| item.base_name() == name);
+                remove_items(&mut fix, inner, ClauseKind::Reduction, |item| item.base_name() == name);
             } else if node.class == Class::Code
                 && node
                     .effects()
@@ -112,11 +109,11 @@ impl Array<'_> {
     }
 
     fn without_clause(&self, region: Region, mut fix: Fix) -> Fix {
-        remove_items(&mut fix, region, "reduction", |item| item.lower() == self.item.lower());
-        if region.has(Leaf::Target) && !region.directive.lists("map", self.name.lower()) {
+        remove_items(&mut fix, region, ClauseKind::Reduction, |item| item.lower() == self.item.lower());
+        if region.has(Leaf::Target) && !region.directive.lists(ClauseKind::Map, self.name.lower()) {
             fix.add_clause(region.node, format!("map(tofrom: {})", self.item));
         }
-        if region.directive.clause("default").is_some() {
+        if region.has_clause(ClauseKind::Default) {
             fix.add_clause(region.node, format!("shared({})", self.name));
         }
         fix.claim(region.ids());
@@ -125,7 +122,7 @@ impl Array<'_> {
 
     fn is_used_only_in_inner_reductions(&self, region: Region) -> bool {
         let name = self.name.lower();
-        let reduces = |inner: Region| inner.at > region.at && inner.directive.lists("reduction", name);
+        let reduces = |inner: Region| inner.at > region.at && inner.directive.lists(ClauseKind::Reduction, name);
         region
             .node
             .span_of(region.contents())

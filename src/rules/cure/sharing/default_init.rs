@@ -3,7 +3,7 @@
 use super::by_hand;
 use crate::analysis::first_unwritten_reads;
 use crate::message::{Proof, listed, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Region};
@@ -32,7 +32,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             .filter(|variable| !variable.has(Attributes::POINTER | Attributes::ALLOCATABLE))?;
         variable.lifecycle().ok().filter(|lifecycle| lifecycle.default_values)
     };
-    let mut names = region.directive.items("private");
+    let mut names = region.directive.items(ClauseKind::Private);
     names.retain(|name| lifecycle(name).is_some());
     if names.is_empty() {
         return Ok(());

@@ -5,7 +5,7 @@ use crate::codegen::{HostCopies, remove_clause};
 use crate::edit::Fix;
 use crate::kernel::needs_own_copy;
 use crate::message::{Proof, listed, reason};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Implicitly, Leaf, VariableCategory};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Region};
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let (directive, names) = (region.directive(), region.directive.items("firstprivate"));
+    let (directive, names) = (region.directive(), region.directive.items(ClauseKind::Firstprivate));
     let is_handled = !region.has(Leaf::Target)
         && (directive.leaves == [Leaf::Teams] || names.iter().all(|name| is_plain_scalar(region, name)));
     if names.is_empty() || is_handled || !region.is_on_device() {
@@ -33,13 +33,15 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let message = format!("made {} first-private by hand", listed(&names));
     let has_workers = directive.leaves != [Leaf::Target];
     if has_workers
-        && names.iter().any(|name| needs_own_copy(region, name) || directive.lists("lastprivate", name.lower()))
+        && names
+            .iter()
+            .any(|name| needs_own_copy(region, name) || directive.lists(ClauseKind::Lastprivate, name.lower()))
     {
         return by_hand(cx, region, message);
     }
     let (mut fix, mut host, prefix) = (Fix::new(message), HostCopies::default(), cx.prefix(region.ids()));
-    for clause in directive.clauses_named("firstprivate") {
-        match directive.clause("default") {
+    for clause in directive.clauses_of(ClauseKind::Firstprivate) {
+        match directive.clause(ClauseKind::Default) {
             Some(_) => _ = fix.splice(region.node, clause.name.span(), "shared"),
             None => remove_clause(&mut fix, region.node, clause),
         }
@@ -49,21 +51,20 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 }
 
 fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
-    let mut clauses = region.directive().clauses_named("defaultmap");
-    let Some(clause) = clauses.find(|clause| clause.text.compact().starts_with("defaultmap(firstprivate")) else {
+    let Some(map) = region.directive().default_maps().find(|map| map.behaviour == Implicitly::Firstprivate) else {
         return Ok(());
     };
-    let category = clause.halves().0.and(clause.items().pop()).map_or("all".to_owned(), |category| category.compact());
+    let clause = map.clause;
     let (mut host, prefix) = (HostCopies::default(), cx.prefix(region.ids()));
     // For scalars, this is what OpenMP does anyway.
-    if category != "scalar" {
+    if map.category != Some(VariableCategory::Scalar) {
         region.require_bound()?;
         region.node.require_understood(region.contents())?;
         for (name, variable) in unlisted_variables(region)? {
             let is_on_device = variable
                 .is_declare_target()
                 .ok_or_else(|| reason!("without its module's source, `{name}` may be `declare target`"))?;
-            if !is_on_device && (category == "all" || category == category_of(&variable)?) {
+            if !is_on_device && (map.category.is_none() || map.covers(category_of(&variable)?)) {
                 host.add(cx, region, name, &prefix)?;
             }
         }
@@ -76,18 +77,17 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
 /// The variables from outside a kernel that it uses, and that none of its directive's clauses lists.
 fn unlisted_variables<'a>(region: Region<'a>) -> Proof<Vec<(&'a Fragment, Entity<'a>)>> {
     region.require_known_names()?;
-    let clauses = || region.directive.clauses.iter().filter(|clause| !clause.is("shared"));
+    let clauses = || region.directive.clauses.iter().filter(|clause| clause.kind != ClauseKind::Shared);
     let mut variables = region.outer_variables();
-    variables
-        .retain(|(name, _)| !clauses().flat_map(|clause| clause.items()).any(|item| item.base_name() == name.lower()));
+    variables.retain(|(name, _)| !clauses().any(|clause| clause.lists(name.lower())));
     Ok(variables)
 }
 
-fn category_of(variable: &Entity) -> Proof<&'static str> {
+fn category_of(variable: &Entity) -> Proof<VariableCategory> {
     Ok(match (variable.rank()?, variable.category()?) {
-        _ if variable.has(Attributes::POINTER) => "pointer",
-        _ if variable.has(Attributes::ALLOCATABLE) => "allocatable",
-        (0, Category::Integer | Category::Real | Category::Complex | Category::Logical) => "scalar",
-        _ => "aggregate",
+        _ if variable.has(Attributes::POINTER) => VariableCategory::Pointer,
+        _ if variable.has(Attributes::ALLOCATABLE) => VariableCategory::Allocatable,
+        (0, Category::Integer | Category::Real | Category::Complex | Category::Logical) => VariableCategory::Scalar,
+        _ => VariableCategory::Aggregate,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{by_hand, is_plain_scalar};
 use crate::message::{Proof, listed};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -21,10 +21,10 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let directive = region.directive();
     let fails_for_scalars = region.has(Leaf::Distribute) || region.has(Leaf::Loop);
-    let mut names = directive.items("lastprivate");
+    let mut names = directive.items(ClauseKind::Lastprivate);
     names.retain(|name| fails_for_scalars || !is_plain_scalar(region, name));
     if directive.leaves != [Leaf::Simd] {
-        names.extend(directive.items("linear"));
+        names.extend(directive.items(ClauseKind::Linear));
     }
     if names.is_empty() || region.do_loop.is_none() || !region.is_on_device() {
         return Ok(());

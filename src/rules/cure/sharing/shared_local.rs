@@ -9,7 +9,7 @@ use crate::codegen::{HostCopies, rename, serialise};
 use crate::edit::Fix;
 use crate::kernel::{Nest, written_values};
 use crate::message::{Proof, listed, reason};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -61,13 +61,14 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
                 .variable(name)
                 .is_ok_and(|variable| belongs_to_team(region, &variable) && is_read_outside(region, name))
     });
-    let results = ["reduction", "lastprivate"]
+    let results = [ClauseKind::Reduction, ClauseKind::Lastprivate]
         .into_iter()
         .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (clause, item)));
     let mut results = results.filter_map(|(clause, item)| {
         let name = item.part(0..item.base_name().len());
         let variable = region.node.variable(&name).ok().filter(|variable| belongs_to_team(region, variable))?;
-        (clause == "lastprivate" || variable.rank() != Ok(0) || is_needed_by_threads(region, &name)).then_some(name)
+        (clause == ClauseKind::Lastprivate || variable.rank() != Ok(0) || is_needed_by_threads(region, &name))
+            .then_some(name)
     });
     shared.next().map(|(_, name)| name.clone()).or_else(|| results.next())
 }
@@ -83,7 +84,7 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
     while let Some(name) = carriers.get(next).cloned() {
         next += 1;
         let uses = |other: Region| {
-            !other.directive.has_one_thread()
+            !other.has_one_thread()
                 && !other.privatises(&name)
                 && at.span_of(other.ids()).any(|node| node.mentions(&name))
         };
@@ -116,7 +117,7 @@ fn belongs_to_team(region: Region, variable: &Entity) -> bool {
     let is_private = around().any(|outer| {
         !outer.has(Leaf::Parallel)
             && outer.node.variable(&variable.name).is_ok_and(|listed| listed == *variable)
-            && ["private", "firstprivate"].iter().any(|clause| outer.directive.lists(clause, variable.name.lower()))
+            && outer.directive.lists_in(&[ClauseKind::Private, ClauseKind::Firstprivate], variable.name.lower())
     });
     let is_nested = around().any(|outer| outer.has(Leaf::Parallel));
     (is_declared_in(start..region.at) || is_private)
@@ -131,7 +132,8 @@ fn is_read_outside(region: Region, name: &Fragment) -> bool {
     let end = region.target().map_or(region.node.unit().last().id, |target| target.last);
     let mut outside = region.node.span_of(start + 1..region.at).chain(region.node.span_of(region.last + 1..end));
     let reads_it = |node: Node| {
-        let has_own_copy = |other: Region| other.has(Leaf::Parallel) && other.directive.lists("private", name.lower());
+        let has_own_copy =
+            |other: Region| other.has(Leaf::Parallel) && other.directive.lists(ClauseKind::Private, name.lower());
         node.reads(name.lower())
             && node.lookup(name.lower()) == region.node.lookup(name.lower())
             && !node.enclosing_regions().any(has_own_copy)
@@ -148,7 +150,9 @@ fn can_use_threads(outer: Region, inner: Region) -> bool {
             .all(|other| other.at == inner.at || matches!(other.directive.leaves[..], [Leaf::Simd | Leaf::Atomic]))
         && outer.node.first_reaching(outer.contents(), |node| may_bind_to_threads(outer, node)).is_none()
         && outer.has(Leaf::Teams)
-        && ["num_teams", "dist_schedule", "if"].iter().all(|clause| outer.directive.clause(clause).is_none())
+        && ![ClauseKind::NumTeams, ClauseKind::DistSchedule, ClauseKind::If]
+            .into_iter()
+            .any(|clause| outer.has_clause(clause))
         && Nest::of(outer).is_ok_and(|nest| !nest.shows_its_schedule())
 }
 
@@ -165,15 +169,14 @@ fn results_of(parallel: Region) -> Vec<Fragment> {
     let is_read_inside =
         |name: &Fragment| parallel.node.span_of(parallel.contents()).any(|node| node.reads(name.lower()));
     let written = parallel.shared_scalar_writes().into_iter().map(|(_, name)| name.clone());
-    let reduced = parallel.directive.items("reduction").into_iter().filter(|name| is_needed_by_threads(parallel, name));
+    let reduced =
+        parallel.directive.items(ClauseKind::Reduction).into_iter().filter(|name| is_needed_by_threads(parallel, name));
     written.filter(|name| !is_read_inside(name) && is_read_outside(parallel, name)).chain(reduced).collect()
 }
 
 /// A scalar that the kernel gets by value, and that its threads update in turn or leave a result in.
 fn check_values(cx: &Context, target: Region) -> Proof<()> {
-    let is_exclusive = |region: Region| {
-        matches!(region.directive.leaves[..], [Leaf::Atomic | Leaf::Ordered | Leaf::Single | Leaf::OtherBlock])
-    };
+    let is_exclusive = |region: Region| matches!(region.directive.leaves[..], [only] if only.is_exclusive());
     if !target.has(Leaf::Target) || target.nested().next().is_none() {
         return Ok(());
     }
@@ -192,8 +195,8 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
         .flat_map(|parallel| results_of(parallel).into_iter().map(move |name| (parallel.node, name)));
     let is_value = |name: &Fragment| {
         let is_private = regions.clone().any(|region| {
-            ["private", "firstprivate"].iter().any(|clause| region.directive.lists(clause, name.lower()))
-                || (region.directive.lists("reduction", name.lower()) && !is_one_team)
+            region.directive.lists_in(&[ClauseKind::Private, ClauseKind::Firstprivate], name.lower())
+                || (region.directive.lists(ClauseKind::Reduction, name.lower()) && !is_one_team)
         });
         !is_private && target.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
     };

@@ -4,7 +4,7 @@ use crate::analysis::is_passed_by_value;
 use crate::codegen::{HostCopies, remove_items};
 use crate::edit::Fix;
 use crate::message::{Proof, listed};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
 use crate::sema::Region;
@@ -21,17 +21,18 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    if region.directive.leaves != [Leaf::Target] || region.directive.clause("private").is_none() {
+    if region.directive.leaves != [Leaf::Target] || region.directive.clause(ClauseKind::Private).is_none() {
         return Ok(());
     }
     region.require_bound()?;
-    let (names, mut host, prefix) = (region.directive.items("private"), HostCopies::default(), cx.prefix(region.ids()));
+    let (names, mut host, prefix) =
+        (region.directive.items(ClauseKind::Private), HostCopies::default(), cx.prefix(region.ids()));
     for name in &names {
         if !is_passed_by_value(region, &region.node.variable(name)?) {
             host.copy(cx, region, name, &prefix, false)?;
         }
     }
     let mut fix = Fix::new(format!("made {} private by hand", listed(&names)));
-    remove_items(&mut fix, region, "private", |_| true);
+    remove_items(&mut fix, region, ClauseKind::Private, |_| true);
     host.propose_around(cx, region, fix)
 }

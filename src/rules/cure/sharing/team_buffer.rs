@@ -4,7 +4,7 @@ use crate::codegen::{into_one_arm, local_copy, remove_clause, remove_items};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::sema::{Node, Region};
 use crate::source::Class;
@@ -31,7 +31,7 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
         Fix::new(format!("moved `{name}` into a buffer with a slice for each team, so that threads share it"));
     let (first, last) = scope_of(&mut fix, parallel, name, variable.scope)?;
     let teams = parallel.and_ancestors().find(|outer| outer.has(Leaf::Teams));
-    let count = match teams.map(|teams| (teams, teams.directive.items("num_teams").pop())) {
+    let count = match teams.map(|teams| (teams, teams.directive.items(ClauseKind::NumTeams).pop())) {
         None => "1".to_owned(),
         Some((_, Some(given))) => given.to_string(),
         Some((teams, None)) => {
@@ -47,8 +47,11 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
     );
     fix.add_clause(target.node, format!("map(alloc: {p}teams)"));
     // The buffer must outlive the kernel.
-    require!(target.end.as_ref().is_none_or(|end| end.1.clause("nowait").is_none()), "its kernel has `nowait`");
-    target.directive.clauses_named("nowait").for_each(|clause| remove_clause(&mut fix, target.node, clause));
+    require!(
+        target.end.as_ref().is_none_or(|end| end.1.clause(ClauseKind::Nowait).is_none()),
+        "its kernel has `nowait`"
+    );
+    target.directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(&mut fix, target.node, clause));
     fix.before(first, format!("block\n!$ use omp_lib, only: {p}team_num => omp_get_team_num\ninteger :: {p}team\n{p}team = 1\n!$ {p}team = 1 + {p}team_num()"));
     fix.before(first, format!("associate ({name} => {p}teams({colons}{p}team))")).after_aligned(
         last,
@@ -70,10 +73,10 @@ fn scope_of<'a>(
     let owner = parallel
         .and_ancestors()
         .skip(1)
-        .find(|outer| outer.directive.lists("private", name.lower()) && outer.at > declared_in.id);
+        .find(|outer| outer.directive.lists(ClauseKind::Private, name.lower()) && outer.at > declared_in.id);
     let ids = match owner {
         Some(owner) => {
-            remove_items(fix, owner, "private", |item| item.lower() == name.lower());
+            remove_items(fix, owner, ClauseKind::Private, |item| item.lower() == name.lower());
             if owner.do_loop.is_some() { Nest::of(owner)?.body } else { owner.contents() }
         }
         None => {

@@ -4,7 +4,7 @@ use crate::codegen::enclose_on_host;
 use crate::edit::{Fix, spliced};
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Node, Region};
 use crate::source::Class;
@@ -32,7 +32,7 @@ pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
     for (number, &stop) in (1..).zip(stops) {
         require!(!stop.ancestors().any(Node::is_do_concurrent), "no statement may leave a DO CONCURRENT");
         for region in stop.enclosing_regions().take_while(|region| region.at >= kernel.at) {
-            require!(region.directive.clause("ordered").is_none(), "later iterations wait for this one");
+            require!(region.directive.clause(ClauseKind::Ordered).is_none(), "later iterations wait for this one");
             if let Some(preparation) = region.do_loop.map(|_| Nest::of(region)?.preparation()).transpose()?.flatten() {
                 return Ok(preparation);
             }
@@ -112,7 +112,10 @@ fn body_limits(region: Region) -> Proof<(Node, Node)> {
         return Ok((innermost, innermost.last()));
     }
     let name = &region.directive.name;
-    let is_for_one_thread = matches!(region.directive.innermost(), Leaf::Target | Leaf::Single | Leaf::OtherBlock);
+    let is_for_one_thread = matches!(
+        region.directive.innermost(),
+        Leaf::Target | Leaf::Single | Leaf::Task | Leaf::Taskgroup | Leaf::OtherBlock
+    );
     let runs_alone = region.has(Leaf::Parallel)
         && !region.has(Leaf::Sections)
         && region.nested().all(|inner| inner.has(Leaf::Atomic))
