@@ -1,14 +1,67 @@
-//! Words for the user.
+//! Words for the user, with the places that they name.
 
-/// Why something could not be shown, in words for the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reason(pub String);
+use std::fmt::Display;
+
+use crate::Origin;
+
+/// Why something was done, or could not be shown. It has no `Display`, so that only [`reason!`] can quote it,
+/// which keeps its places.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reason {
+    pub text: String,
+    pub places: Vec<Origin>,
+    /// It says what flang gets wrong, and not only what stands in the way of a cure.
+    pub states_fault: bool,
+}
 
 pub type Proof<T> = Result<T, Reason>;
 
-/// Formats a [`Reason`].
+/// What [`reason!`] can quote.
+pub trait Quote {
+    fn quote(&self, places: &mut Vec<Origin>) -> String;
+}
+
+impl<T: Display> Quote for T {
+    fn quote(&self, _: &mut Vec<Origin>) -> String {
+        self.to_string()
+    }
+}
+
+impl Quote for Reason {
+    fn quote(&self, places: &mut Vec<Origin>) -> String {
+        places.extend_from_slice(&self.places);
+        self.text.clone()
+    }
+}
+
+/// A place is quoted as its line's number.
+impl Quote for Origin {
+    fn quote(&self, places: &mut Vec<Origin>) -> String {
+        places.push(self.clone());
+        self.line.to_string()
+    }
+}
+
+impl<T: Into<String>> From<T> for Reason {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Formats a [`Reason`]. After `fault:`, it is one that states a fault of flang's.
 macro_rules! reason {
-    ($($text:tt)*) => { $crate::message::Reason(format!($($text)*)) };
+    (fault: $($rest:tt)*) => {
+        $crate::message::Reason { states_fault: true, ..$crate::message::reason!($($rest)*) }
+    };
+    ($text:literal $(,)?) => {
+        $crate::message::Reason::from(format!($text))
+    };
+    ($text:literal $(, $part:expr)+ $(,)?) => {{
+        use $crate::message::Quote;
+        let mut places = Vec::new();
+        let text = format!($text $(, $part.quote(&mut places))+);
+        $crate::message::Reason { text, places, states_fault: false }
+    }};
 }
 
 /// Returns a [`Reason`] unless the condition holds.
@@ -23,7 +76,7 @@ macro_rules! require {
 pub(crate) use {reason, require};
 
 /// Lists names for a message: "`a`, `b` and `c`", or the first few of many.
-pub fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+pub fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 6;
     let mut names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();
     if names.len() > SHOWN + 1 {

@@ -25,6 +25,8 @@ pub struct Finding {
     /// Where the input's own line markers place the first of those lines.
     pub origin: Option<Origin>,
     pub message: String,
+    /// The other places that the message names.
+    pub related: Vec<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -39,7 +41,8 @@ pub enum Status {
     Error,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A line as the user knows it: where line markers place it, if there are any.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Origin {
     pub file: String,
     pub line: usize,

@@ -27,7 +27,7 @@ impl Affine {
     /// `None` if the expression calls a procedure, which may give another value each time.
     pub fn new(at: Node, expr: &Expr) -> Option<Self> {
         Self::from_parts(expr, &mut |part| {
-            let is_repeatable = || at.effects_of(part).calls.iter().all(|call| call.callee.is_intrinsic());
+            let is_repeatable = || at.effects_of(part).calls_only_intrinsics();
             at.integer(part).map(Self::from).or_else(|| is_repeatable().then(|| Self::term(part.text.compact())))
         })
     }

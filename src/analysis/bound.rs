@@ -48,7 +48,7 @@ impl Bound {
                 _ => text,
             };
             known.extend(value.map(|value| (text.clone(), value)));
-            at.effects_of(part).calls.iter().all(|call| call.callee.is_intrinsic()).then(|| Affine::term(text))
+            at.effects_of(part).calls_only_intrinsics().then(|| Affine::term(text))
         })?;
         Some(Self { form, known })
     }

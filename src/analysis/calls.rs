@@ -1,13 +1,10 @@
 //! Which procedures a statement calls, followed into the modules of other files.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use itertools::Itertools;
 
-use crate::sema::intrinsics::intrinsic;
-use crate::sema::{Attributes, Binding, Callee, Entity, Lookup, Node};
-use crate::source::Class;
-use crate::source::words::{names, word_spans};
+use super::effects::CallKind;
+use crate::sema::{Attributes, Binding, Entity, Node};
+use crate::source::words::names;
 use crate::syntax::{Category, Expr, ExprKind, Fragment, Head};
 
 /// One call of the user's code.
@@ -64,20 +61,16 @@ fn may_agree<T: PartialEq>(pair: [Option<T>; 2]) -> bool {
 impl<'a> Node<'a> {
     /// The calls by name in this statement, apart from those of intrinsic and library procedures.
     pub fn edges(self) -> Vec<Edge<'a>> {
-        let calls_nothing = &self.file.calls_nothing[self.id];
-        if self.class != Class::Code || calls_nothing.load(Relaxed) || !self.may_call() {
-            return Vec::new();
-        }
         let calls = self
             .effects()
             .calls
-            .into_iter()
-            .filter(|call| matches!(call.callee, Callee::Procedures(_) | Callee::Unknown));
+            .iter()
+            .filter(|call| matches!(call.kind, CallKind::Procedure { .. } | CallKind::Unknown));
         let edges = calls.map(|call| {
             let (name, arguments, reference) = (call.name, call.arguments, call.reference);
             let mut edge = Edge { statement: self, name, arguments, reference, targets: Vec::new(), passed: None };
-            match (call.callee, &name.kind) {
-                (Callee::Procedures(candidates), _) => edge.targets = candidates,
+            match (&call.kind, &name.kind) {
+                (CallKind::Procedure { .. }, _) => edge.targets = self.candidates(call),
                 (_, ExprKind::Member(object, binding)) => edge = bound(&edge, object, binding).unwrap_or(edge),
                 _ if self.may_be_external(name.text.lower()) => edge.targets.extend(self.external(name.text.lower())),
                 _ => {}
@@ -88,26 +81,7 @@ impl<'a> Node<'a> {
             edge.targets.iter_mut().for_each(|target| *target = self.definition(*target).unwrap_or(*target));
             edge
         });
-        let edges: Vec<_> = edges.collect();
-        calls_nothing.store(edges.is_empty(), Relaxed);
-        edges
-    }
-
-    /// Spares parsing a statement in which only arrays and intrinsic names stand before brackets.
-    fn may_call(self) -> bool {
-        let text = self.text().lower();
-        let mut applied = word_spans(text).filter(|word| text[word.end..].trim_ascii_start().starts_with('('));
-        let may_call = self.mentions("call")
-            || applied.any(|word| match (text[..word.start].trim_ascii_end().ends_with('%'), &text[word]) {
-                (true, _) => true,
-                (_, name) => match self.lookup(name) {
-                    Lookup::Found(entity) => !entity.is_data() || entity.rank().is_ok_and(|rank| rank == 0),
-                    Lookup::Undeclared => intrinsic(name).is_none() && name != "if",
-                    _ => true,
-                },
-            });
-        self.file.calls_nothing[self.id].store(!may_call, Relaxed);
-        may_call
+        edges.collect()
     }
 
     /// For a procedure: the calls in its own executable statements.

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::omp::Leaf;
-use crate::sema::{Callee, Lookup, Node, Region, Role};
-use crate::source::words::names;
-use crate::syntax::{Construct, Head};
+use crate::sema::{Lookup, Node, Region, Role};
+use crate::syntax::Fragment;
 
 impl Region<'_> {
     /// Whether it is in a kernel or in a device procedure.
@@ -25,29 +24,17 @@ impl<'a> Node<'a> {
     }
 
     fn device_procedure_ids(self) -> &'a [usize] {
-        self.file.device_procedures.get_or_init(|| self.at(0).find_device_procedures())
+        struct DeviceProcedures(Vec<usize>);
+        &self.at(0).fact(|| DeviceProcedures(self.at(0).find_device_procedures())).0
     }
 
     fn find_device_procedures(self) -> Vec<usize> {
         let defined: Vec<_> =
             self.inside().filter(|node| node.has_body()).filter_map(|node| Some((node.unit_name()?, node))).collect();
-        let generics: Vec<_> =
-            self.inside().filter(|node| node.opens(Construct::Interface)).filter_map(Node::unit_name).collect();
-        let callable: rustc_hash::FxHashSet<_> =
-            defined.iter().map(|(name, _)| name).chain(&generics).map(|name| name.lower()).collect();
-        let external = |name: &str| {
-            defined.iter().find(|(own, node)| own.lower() == name && node.host().is_none()).map(|found| found.1)
-        };
-        let called_by = |statement: Self| {
-            let may_call =
-                statement.head() != Head::Other && names(statement.text().lower()).any(|word| callable.contains(word));
-            let calls = if may_call { statement.effects().calls } else { Vec::new() };
-            calls.into_iter().flat_map(|call| match call.callee {
-                Callee::Procedures(found) if found.iter().all(|procedure| procedure.has_body()) => found,
-                Callee::Procedures(_) | Callee::Unknown => external(call.name.text.lower()).into_iter().collect(),
-                _ => Vec::new(),
-            })
-        };
+        let is_defined = |name: &&Fragment| defined.iter().any(|(own, _)| own.lower() == name.lower());
+        // A procedure that is reached only through another file's is that file's to declare.
+        let called_by = |statement: Self| statement.callees().into_iter().flatten();
+
         let mut pending = Vec::new();
         for region in self.regions_in(0..self.last().id + 1) {
             if region.has(Leaf::Target) {
@@ -55,14 +42,14 @@ impl<'a> Node<'a> {
             } else if region.has(Leaf::DeclareTarget) && !region.directive.is_for_host_only() {
                 let listed = region.directive.declared_names();
                 pending.extend(listed.is_empty().then(|| region.node.unit()));
-                pending.extend(listed.iter().filter(|name| callable.contains(name.lower())).filter_map(|name| {
-                    match region.node.lookup(name.lower()) {
+                pending.extend(listed.iter().filter(is_defined).filter_map(
+                    |name| match region.node.lookup(name.lower()) {
                         Lookup::Found(entity) if let Role::Procedure(at) = entity.symbol.role => {
                             Some(entity.scope.at(at))
                         }
                         _ => defined.iter().find(|(own, _)| own.lower() == name.lower()).map(|found| found.1),
-                    }
-                }));
+                    },
+                ));
             }
         }
         let mut found = BTreeSet::new();

@@ -1,11 +1,11 @@
 //! The variables that a statement reads and writes, and the procedures that it calls.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 
 use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Attributes, Callee, Entity, Node};
 use crate::source::Class;
-use crate::syntax::{Concurrent, Expr, ExprKind, Fragment, Stmt};
+use crate::syntax::{Concurrent, Expr, ExprKind, Fragment, Head, Parsed, Stmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -38,52 +38,143 @@ pub struct Access<'e> {
     pub mode: Mode,
 }
 
+/// What is known of a call without its callee's statements.
+#[derive(Clone, PartialEq)]
+pub enum CallKind {
+    Intrinsic(Intrinsic),
+    /// With its name in the library, such as `omp_get_thread_num`.
+    Library(String),
+    Constructor,
+    Procedure {
+        is_pure: bool,
+    },
+    /// A defined operator or assignment, or a finaliser.
+    Operation {
+        is_pure: bool,
+    },
+    /// See [`Callee::Unknown`].
+    Unknown,
+}
+
 #[derive(Clone)]
-pub struct Call<'a, 'e> {
-    pub callee: Callee<'a>,
-    /// For an operation, which has no `arguments`, the whole of it or what it assigns to.
+pub struct Call<'e> {
+    pub kind: CallKind,
+    /// For an operation, the whole of it or what it assigns to.
     pub name: &'e Expr,
+    /// An operator has none, and an assignment only its value.
     pub arguments: &'e [Expr],
     /// The whole function reference; `None` for a CALL statement or an operation.
     pub reference: Option<&'e Expr>,
 }
 
-#[derive(Default)]
-pub struct Effects<'a, 'e> {
-    pub accesses: Vec<Access<'e>>,
-    pub calls: Vec<Call<'a, 'e>>,
+impl Call<'_> {
+    pub fn is_intrinsic(&self) -> bool {
+        matches!(self.kind, CallKind::Intrinsic(_))
+    }
+
+    pub fn is_operation(&self) -> bool {
+        matches!(self.kind, CallKind::Operation { .. })
+    }
+
+    /// Whether the user's code may run.
+    pub fn is_procedure(&self) -> bool {
+        matches!(self.kind, CallKind::Procedure { .. } | CallKind::Operation { .. } | CallKind::Unknown)
+    }
+
+    /// For a function: whether it matters how often it is called.
+    pub fn may_have_side_effects(&self) -> bool {
+        matches!(
+            self.kind,
+            CallKind::Procedure { is_pure: false } | CallKind::Operation { is_pure: false } | CallKind::Unknown
+        )
+    }
 }
+
+#[derive(Default)]
+pub struct Effects<'e> {
+    pub accesses: Vec<Access<'e>>,
+    pub calls: Vec<Call<'e>>,
+}
+
+impl<'e> Effects<'e> {
+    pub fn calls_procedure(&self) -> bool {
+        self.calls.iter().any(Call::is_procedure)
+    }
+
+    pub fn calls_only_intrinsics(&self) -> bool {
+        self.calls.iter().all(Call::is_intrinsic)
+    }
+
+    pub fn may_have_side_effects(&self) -> bool {
+        self.calls.iter().any(Call::may_have_side_effects)
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &Access<'e>> + Clone {
+        self.accesses.iter().filter(|access| access.mode.writes())
+    }
+}
+
+self_cell::self_cell!(
+    /// A statement's effects, with the syntax that they point into.
+    struct Cached {
+        owner: Arc<Parsed>,
+        #[covariant]
+        dependent: Effects,
+    }
+);
 
 impl<'a> Node<'a> {
     /// For a construct, only those of its opening statement. An opaque statement shows none.
-    pub fn effects(self) -> Effects<'a, 'a> {
-        let mut walker = Walker::new(self, self.may_hold_operations());
-        walker.statement(self.syntax());
-        let has_operations = walker.effects.calls.iter().any(|call| matches!(call.callee, Callee::Operation(_)));
-        self.file.has_no_operations[self.id].store(!has_operations, Relaxed);
-        walker.effects
-    }
-
-    pub(super) fn may_hold_operations(self) -> bool {
-        self.class == Class::Code && !self.file.has_no_operations[self.id].load(Relaxed)
+    pub fn effects(self) -> &'a Effects<'a> {
+        static NONE: Effects = Effects { accesses: Vec::new(), calls: Vec::new() };
+        if matches!(self.syntax(), Stmt::Plain | Stmt::Opaque) {
+            return &NONE;
+        }
+        let cached = self.lasting_fact(|| {
+            Cached::new(self.parsed().clone(), |parsed| {
+                let mut walker = Walker::new(self, true);
+                walker.statement(parsed.syntax());
+                walker.effects
+            })
+        });
+        cached.borrow_dependent()
     }
 
     /// Whether this statement may read the variable of a lower-case name.
     pub fn reads(self, name: &str) -> bool {
-        self.mentions(name) && self.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
+        self.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
     }
 
     /// Those of evaluating an expression in this statement.
-    pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'a, 'e> {
-        let mut walker = Walker::new(self, true);
+    pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'e> {
+        let is_walked =
+            self.class == Class::Code && self.head() != Head::Specification && expr.text.shares_statement(self.text());
+        let mut walker = Walker::new(self, !is_walked || self.effects().calls.iter().any(Call::is_operation));
         walker.expr(expr, Mode::Read);
         walker.effects
     }
+
+    /// The headers of the user's procedures that one of this statement's calls may be. Empty if they are not known.
+    pub fn candidates(self, call: &Call) -> Vec<Self> {
+        let callee = match (&call.kind, call.reference) {
+            (CallKind::Operation { .. }, _) => {
+                return self.defined_operation(call.name, call.arguments.first()).unwrap_or_default();
+            }
+            (CallKind::Procedure { .. }, Some(_)) => self.callee(call.name, call.arguments),
+            (CallKind::Procedure { .. }, None) => Some(self.subroutine(call.name)),
+            _ => None,
+        };
+        if let Some(Callee::Procedures(candidates)) = callee { candidates } else { Vec::new() }
+    }
+}
+
+fn are_pure(candidates: &[Node]) -> bool {
+    !candidates.is_empty() && candidates.iter().all(|procedure| procedure.is_pure())
 }
 
 struct Walker<'a, 'e> {
     at: Node<'a>,
-    effects: Effects<'a, 'e>,
+    effects: Effects<'e>,
     /// Indices of implied DOs and FORALLs, which hide variables of the same name.
     bound: Vec<&'e str>,
     seeks_operations: bool,
@@ -95,18 +186,11 @@ impl<'a, 'e> Walker<'a, 'e> {
     }
 
     /// Notes the call that an operator or an assignment stands for, if any, and gives its procedures.
-    fn operation(
-        &mut self,
-        name: &'e Expr,
-        find: impl FnOnce(Node<'a>) -> Option<Vec<Node<'a>>>,
-    ) -> Option<Vec<Node<'a>>> {
-        let specifics = self.seeks_operations.then(|| find(self.at))??;
-        self.effects.calls.push(Call {
-            callee: Callee::Operation(specifics.clone()),
-            name,
-            arguments: &[],
-            reference: None,
-        });
+    fn operation(&mut self, name: &'e Expr, assigned: Option<&'e Expr>) -> Option<Vec<Node<'a>>> {
+        let specifics = self.seeks_operations.then(|| self.at.defined_operation(name, assigned))??;
+        let (kind, arguments) =
+            (CallKind::Operation { is_pure: are_pure(&specifics) }, assigned.map_or(&[][..], std::slice::from_ref));
+        self.effects.calls.push(Call { kind, name, arguments, reference: None });
         Some(specifics)
     }
 
@@ -114,14 +198,12 @@ impl<'a, 'e> Walker<'a, 'e> {
         match statement {
             Stmt::Assignment { target, value } => {
                 self.expr(value, Mode::Read);
-                let specifics = self.operation(target, |at| at.assignment(target, value));
+                let specifics = self.operation(target, Some(value));
                 let mode = specifics.map_or(Mode::Write, |specifics| common_mode(self.at, &specifics, 0, target));
                 self.expr(target, mode);
             }
             Stmt::PointerAssignment { target, value } => self.all([value, target], Mode::Update),
-            Stmt::Call { callee, arguments } => {
-                self.call(Call { callee: self.at.subroutine(callee), name: callee, arguments, reference: None });
-            }
+            Stmt::Call { callee, arguments } => self.call(self.at.subroutine(callee), callee, arguments, None),
             Stmt::If { condition: test, action } | Stmt::Where { mask: test, action } => {
                 self.expr(test, Mode::Read);
                 action.iter().for_each(|action| self.statement(&action.syntax));
@@ -175,13 +257,9 @@ impl<'a, 'e> Walker<'a, 'e> {
                 self.all(items, mode);
                 self.bound.pop();
             }
-            ExprKind::Unary(operator, operand) => {
-                self.operation(expr, |at| at.operation(operator.lower(), &[operand]));
-                self.expr(operand, Mode::Read);
-            }
-            ExprKind::Binary(left, operator, right) => {
-                self.operation(expr, |at| at.operation(operator.lower(), &[left, right]));
-                self.all([&**left, right], Mode::Read);
+            ExprKind::Unary(..) | ExprKind::Binary(..) => {
+                self.operation(expr, None);
+                self.all(expr.children(), Mode::Read);
             }
             _ => self.all(expr.children(), Mode::Read),
         }
@@ -196,7 +274,7 @@ impl<'a, 'e> Walker<'a, 'e> {
             ExprKind::Apply(name, arguments) => {
                 let is_data = mode == Mode::Write || !std::ptr::eq(designator, part);
                 match if is_data { None } else { self.at.callee(name, arguments) } {
-                    Some(callee) => self.call(Call { callee, name, arguments, reference: Some(part) }),
+                    Some(callee) => self.call(callee, name, arguments, Some(part)),
                     None => {
                         self.all(arguments, Mode::Read);
                         self.reference(designator, name, mode);
@@ -207,31 +285,37 @@ impl<'a, 'e> Walker<'a, 'e> {
         }
     }
 
-    fn call(&mut self, call: Call<'a, 'e>) {
-        for (position, argument) in call.arguments.iter().enumerate() {
-            self.expr(argument, argument_mode(self.at, &call, position, argument));
+    fn call(&mut self, callee: Callee<'a>, name: &'e Expr, arguments: &'e [Expr], reference: Option<&'e Expr>) {
+        for (position, argument) in arguments.iter().enumerate() {
+            let mode = match &callee {
+                Callee::Intrinsic(Intrinsic::Inquiry)
+                    if position == 0 && !matches!(argument.kind, ExprKind::Keyword(..)) =>
+                {
+                    Mode::Inquire
+                }
+                Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Unknown => Mode::Update,
+                Callee::Library(name) if reference.is_none() || name == "c_loc" => Mode::Update,
+                Callee::Intrinsic(_) | Callee::Library(_) | Callee::Constructor => Mode::Read,
+                Callee::Procedures(candidates) => common_mode(self.at, candidates, position, argument),
+            };
+            self.expr(argument, mode);
         }
         // It may be an array after all, or the object of a type-bound procedure.
-        if let (Callee::Unknown, Some(name)) = (&call.callee, call.name.base()) {
-            if let ExprKind::Member(object, _) = &call.name.kind {
+        if let (Callee::Unknown, Some(base)) = (&callee, name.base()) {
+            if let ExprKind::Member(object, _) = &name.kind {
                 self.reference(object, object, Mode::Update);
             } else {
-                self.effects.accesses.push(Access { name, designator: call.name, mode: Mode::Update });
+                self.effects.accesses.push(Access { name: base, designator: name, mode: Mode::Update });
             }
         }
-        self.effects.calls.push(call);
-    }
-}
-
-fn argument_mode(at: Node, call: &Call, position: usize, argument: &Expr) -> Mode {
-    match &call.callee {
-        Callee::Intrinsic(Intrinsic::Inquiry) if position == 0 && !matches!(argument.kind, ExprKind::Keyword(..)) => {
-            Mode::Inquire
-        }
-        Callee::Intrinsic(Intrinsic::Subroutine) | Callee::Operation(_) | Callee::Unknown => Mode::Update,
-        Callee::Library(name) if call.reference.is_none() || name == "c_loc" => Mode::Update,
-        Callee::Intrinsic(_) | Callee::Library(_) | Callee::Constructor => Mode::Read,
-        Callee::Procedures(candidates) => common_mode(at, candidates, position, argument),
+        let kind = match callee {
+            Callee::Intrinsic(kind) => CallKind::Intrinsic(kind),
+            Callee::Library(name) => CallKind::Library(name),
+            Callee::Constructor => CallKind::Constructor,
+            Callee::Procedures(candidates) => CallKind::Procedure { is_pure: are_pure(&candidates) },
+            Callee::Unknown => CallKind::Unknown,
+        };
+        self.effects.calls.push(Call { kind, name, arguments, reference });
     }
 }
 

@@ -1,10 +1,11 @@
 //! Where flang honours `!dir$ inline`, `forceinline` and `noinline`.
 
 use super::calls::Edge;
+use super::effects::CallKind;
 use crate::message::{Proof, require};
 use crate::omp::Leaf;
+use crate::sema::Node;
 use crate::sema::intrinsics::Intrinsic;
-use crate::sema::{Callee, Node};
 use crate::syntax::{Construct, Stmt};
 
 pub const FORCEINLINE: &str = "forceinline";
@@ -35,22 +36,31 @@ pub fn is_kept_out_of_line(edge: &Edge) -> bool {
 /// Checks that a directive on the statement, or on the action of a one-line IF, would reach the call.
 pub fn require_reachable(edge: &Edge) -> Proof<()> {
     let (statement, name) = (edge.statement, edge.name);
-    let line = statement.line();
+
     let is_in_action = name.text.span().start >= statement.action_text().span().start;
     let takes_directive = match statement.syntax().action() {
         Stmt::Call { .. } => edge.reference.is_none(),
         action => matches!(action, Stmt::Assignment { .. }) && is_in_action,
     };
-    require!(takes_directive, "at line {line}, `{name}` is not in an assignment, so flang takes no directive for it");
+    require!(
+        takes_directive,
+        "at line {}, `{name}` is not in an assignment, so flang takes no directive for it",
+        statement.line()
+    );
     let is_atomic = statement.enclosing_regions().next().is_some_and(|region| region.has(Leaf::Atomic));
     require!(
         !is_atomic && !statement.is_masked(),
-        "no directive may stand before line {line}, in `atomic`, WHERE or FORALL"
+        "no directive may stand before line {}, in `atomic`, WHERE or FORALL",
+        statement.line()
     );
     let is_in_reach = edge.reference.is_none() || is_scalar_arithmetic(statement);
-    require!(is_in_reach, "at line {line}, flang passes no directive to `{name}` among arrays or derived types");
+    require!(
+        is_in_reach,
+        "at line {}, flang passes no directive to `{name}` among arrays or derived types",
+        statement.line()
+    );
     let ends_loop = statement.parent().is_some_and(|outer| outer.last() == statement);
-    require!(!ends_loop, "line {line} ends a labelled DO loop");
+    require!(!ends_loop, "line {} ends a labelled DO loop", statement.line());
     Ok(())
 }
 
@@ -62,9 +72,8 @@ fn is_scalar_arithmetic(statement: Node) -> bool {
         result.is_some_and(|result| result.rank() == Ok(0) && result.is_number())
     };
     statement.is_scalar(target) != Ok(false)
-        && statement.effects().calls.iter().all(|call| match &call.callee {
-            Callee::Procedures(candidates) => candidates.iter().all(returns_number),
-            Callee::Intrinsic(kind) => *kind != Intrinsic::Transformational,
-            callee => !matches!(callee, Callee::Constructor),
+        && statement.effects().calls.iter().all(|call| match &call.kind {
+            CallKind::Procedure { .. } => statement.candidates(call).iter().all(returns_number),
+            kind => !matches!(kind, CallKind::Intrinsic(Intrinsic::Transformational) | CallKind::Constructor),
         })
 }

@@ -25,12 +25,12 @@ pub use alias::{Conflict, Summaries, Tag, conflicts};
 pub use bound::Bound;
 pub use calls::Edge;
 pub use cost::{Size, Sizes, operations, size_of_call};
-pub use effects::{Access, Call, Effects, Mode};
+pub use effects::{Access, Call, CallKind, Effects, Mode};
 pub use flow::first_unwritten_reads;
 pub use inlining::{FORCEINLINE, NOINLINE, is_kept_out_of_line, require_reachable, written_around, written_before};
 pub use mentions::Mentions;
 pub use overlap::{Dependence, Place};
-pub use reach::{callee_may_reach, has_implied_do, is_constant, may_reach, may_read, may_reallocate};
+pub use reach::{call_may_reach, has_implied_do, is_constant, may_reach, may_read, may_reallocate};
 pub use recursion::CallGraph;
 pub use residency::{may_be_resident, still_holds};
 pub use runtime::{

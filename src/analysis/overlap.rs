@@ -79,8 +79,7 @@ impl<'a> Place<'a> {
     /// Whether a pointer leads to it. An associate name that is still unresolved may stand for a pointer function.
     pub fn is_through_pointer(&self) -> bool {
         let resolved = self.resolved();
-        let is_function =
-            |at: Node, selector| at.effects_of(selector).calls.iter().any(|call| call.callee.is_procedure());
+        let is_function = |at: Node, selector| at.effects_of(selector).calls_procedure();
         resolved.last_pointer().is_some()
             || matches!(&resolved.variable().symbol.role, Role::Alias(selector) if is_function(resolved.variable().scope, selector))
     }

@@ -1,6 +1,6 @@
 //! What an expression can read, and what an assignment can change.
 
-use super::effects::{Access, Mode};
+use super::effects::{Access, Call, CallKind, Mode};
 use super::overlap::Place;
 use crate::omp::{ClauseKind, Leaf};
 use crate::sema::intrinsics::Intrinsic;
@@ -17,7 +17,7 @@ pub fn is_constant(at: Node, expr: &Expr) -> bool {
         Ok(variable) => variable.has(Attributes::PARAMETER | Attributes::ENUMERATOR),
         Err(_) => at.macro_named(access.name).is_some(),
     };
-    effects.calls.iter().all(|call| matches!(call.callee, Callee::Intrinsic(_) | Callee::Constructor))
+    effects.calls.iter().all(|call| matches!(call.kind, CallKind::Intrinsic(_) | CallKind::Constructor))
         && effects.accesses.iter().all(is_fixed)
 }
 
@@ -38,16 +38,12 @@ pub fn may_read(at: Node, expr: &Expr, place: &Place) -> bool {
         Err(_) => {
             at.macro_named(access.name).is_none() && !matches!(at.lookup(access.name.lower()), Lookup::Library(_))
         }
-    }) || effects.calls.iter().any(|call| callee_may_reach(&call.callee, place))
+    }) || effects.calls.iter().any(|call| call_may_reach(at, call, place))
 }
 
-pub fn callee_may_reach(callee: &Callee, place: &Place) -> bool {
-    match callee {
-        Callee::Procedures(all) | Callee::Operation(all) if !all.is_empty() => {
-            all.iter().any(|&each| may_reach(each, place))
-        }
-        _ => callee.is_procedure(),
-    }
+pub fn call_may_reach(at: Node, call: &Call, place: &Place) -> bool {
+    let candidates = at.candidates(call);
+    call.is_procedure() && (candidates.is_empty() || candidates.iter().any(|&each| may_reach(each, place)))
 }
 
 /// Whether a procedure may read a place other than through the elements that it is given.
@@ -60,9 +56,7 @@ pub fn may_reach(procedure: Node, place: &Place) -> bool {
                 !read.can_be_pointed_to() && !place.without_subscripts().overlaps(&read)
             })
         };
-        !matches!(statement.syntax(), Stmt::Opaque)
-            && effects.calls.iter().all(|call| !call.callee.is_procedure())
-            && effects.accesses.iter().all(is_own)
+        !matches!(statement.syntax(), Stmt::Opaque) && !effects.calls_procedure() && effects.accesses.iter().all(is_own)
     };
     place.is_visible_to(procedure) && !(procedure.has_body() && procedure.inside().all(is_closed))
 }

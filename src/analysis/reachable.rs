@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::sema::{Callee, Node, NodeKey, Region};
-use crate::source::Class;
+use super::effects::CallKind;
+use crate::sema::{Node, NodeKey, Region};
 
 /// Gives the statements of each procedure once, however many calls lead to it.
 #[derive(Default)]
@@ -32,15 +32,10 @@ impl Search {
 
 impl<'a> Node<'a> {
     /// For each call of the user's code, named or not, the procedures that it may be. Empty if unknown.
-    fn callees(self) -> Vec<Vec<Self>> {
+    pub(super) fn callees(self) -> Vec<Vec<Self>> {
         let mut callees: Vec<_> = self.edges().into_iter().map(|edge| edge.targets).collect();
-        if self.may_hold_operations() {
-            callees.extend(self.effects().calls.into_iter().filter_map(|call| match call.callee {
-                Callee::Operation(specifics) => {
-                    Some(specifics.into_iter().map(|own| self.definition(own).unwrap_or(own)).collect())
-                }
-                _ => None,
-            }));
+        for call in self.effects().calls.iter().filter(|call| call.is_operation()) {
+            callees.push(self.candidates(call).into_iter().map(|own| self.definition(own).unwrap_or(own)).collect());
         }
         callees
     }
@@ -63,11 +58,9 @@ impl<'a> Node<'a> {
     pub fn asks_for_ids(self) -> bool {
         let is_question =
             |name: &str| name.starts_with("omp_get_") && (name.contains("thread") || name.contains("team"));
-        self.class == Class::Code
-            && self.text().lower().contains('(')
-            && self.effects().calls.iter().any(|call| {
-                is_question(if let Callee::Library(name) = &call.callee { name } else { call.name.text.lower() })
-            })
+        self.effects().calls.iter().any(|call| {
+            is_question(if let CallKind::Library(name) = &call.kind { name } else { call.name.text.lower() })
+        })
     }
 }
 

@@ -25,12 +25,12 @@ pub fn still_holds(code: &str, directive: Node, components: &[&Expr]) -> bool {
             return false;
         }
         let effects = node.effects();
-        let mut written = effects.accesses.iter().filter(|access| access.mode.writes());
+        let mut written = effects.writes();
         let is_naming = matches!(node.syntax(), Stmt::Association(_));
         node.label.is_some()
             || is_unknown(node)
             || matches!(node.syntax().action(), Stmt::Allocation(_) | Stmt::PointerAssignment { .. })
-            || effects.calls.iter().any(|call| call.callee.is_procedure())
+            || effects.calls_procedure()
             || !is_naming && written.any(|write| used.iter().any(|access| access.name.lower() == write.name.lower()))
     };
     let mut earlier = directive.span_of(directive.unit().id + 1..directive.id).rev();
@@ -48,7 +48,7 @@ fn is_unknown(statement: Node) -> bool {
 
 /// Whether a statement hands a variable, or a part of it, to a procedure.
 fn passes_on(statement: Node, name: &str) -> bool {
-    statement.effects().calls.iter().filter(|call| call.callee.is_procedure()).any(|call| {
+    statement.effects().calls.iter().filter(|call| call.is_procedure()).any(|call| {
         let mut bases = call.arguments.iter().chain([call.name]).filter_map(|argument| argument.value().base());
         bases.any(|base| base.lower() == name)
     })

@@ -5,8 +5,8 @@ use crate::Origin;
 use crate::sema::Node;
 use crate::source::{Class, decode};
 
-/// `place` tells where each line came from. Returns the text, and for each of its lines the line of `root`.
-pub fn add_line_markers(root: Node, style: &Style, place: impl Fn(usize) -> Origin) -> (String, Vec<usize>) {
+///  Returns the text, and for each of its lines the line of `root`.
+pub fn add_line_markers(root: Node, style: &Style) -> (String, Vec<usize>) {
     let source = root.source();
     let (mut text, mut lines) = (source.text[..source.line_start(0)].to_owned(), Vec::new());
     let mut copied = 0;
@@ -28,7 +28,7 @@ pub fn add_line_markers(root: Node, style: &Style, place: impl Fn(usize) -> Orig
             last = last.filter(|_| matches!(node.class, Class::Dir | Class::Acc | Class::If));
             continue;
         }
-        let wanted = place(line);
+        let wanted = node.line();
         let is_right = last.as_ref().is_some_and(|(from, origin)| {
             origin.file == wanted.file
                 && origin.line + (line - from) == wanted.line

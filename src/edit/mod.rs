@@ -10,7 +10,7 @@ mod style;
 
 use std::ops::Range;
 
-use crate::message::{Proof, require};
+use crate::message::{Proof, Reason, require};
 use crate::sema::Node;
 use crate::syntax::{Fragment, Stmt};
 
@@ -41,14 +41,14 @@ enum Piece {
 #[derive(Clone, Debug, Default)]
 pub struct Fix {
     /// What was done, for the user; `None` for a step that only prepares the next.
-    pub message: Option<String>,
+    pub message: Option<Reason>,
     changes: Vec<(usize, Change)>,
     claims: Vec<Range<usize>>,
     shared: Vec<usize>,
 }
 
 impl Fix {
-    pub fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<Reason>) -> Self {
         Self { message: Some(message.into()), ..Self::default() }
     }
 

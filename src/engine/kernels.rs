@@ -21,7 +21,7 @@ pub fn list(root: Node) -> Vec<Kernel> {
         *twins += 1;
         Kernel {
             key: if *twins == 1 { key } else { format!("{key}-{twins}") },
-            lines: region.node.line()..=root.at(region.last).lines.end,
+            lines: region.node.input_line()..=root.at(region.last).lines.end,
             origin: root.source().origin(region.node.lines.start),
         }
     });

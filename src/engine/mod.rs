@@ -6,11 +6,14 @@
 mod kernels;
 mod round;
 
-use crate::edit::{self, Style};
+use std::sync::Arc;
+
+use crate::edit::{self, Style, Written};
 use crate::rules::Progress;
-use crate::sema::{File, Node};
+use crate::sema::{Contents, File, Node};
+use crate::source::Class;
 use crate::syntax::Cache;
-use crate::{Finding, Index, Input, Origin, Outcome, Refusal, Settings, source};
+use crate::{Finding, Index, Input, Outcome, Refusal, Settings, source};
 use round::Round;
 
 /// A chain of rules needs few, but each level of nested constructs or calls may take two.
@@ -33,8 +36,8 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
         ));
     }
     let mut cache = Cache::default();
-    let mut read = |text| File::new(&input.name, text, index.reading(&input.name, settings), &mut cache);
-    let original = read(text)?;
+    let mut read = |text| Contents::read(&input.name, text, index.reading(&input.name, settings), &mut cache);
+    let original = File::new(read(text)?.into());
     let kernels = kernels::list(Node::root(&original, index));
     let style = std::cell::LazyCell::new(|| Style::of(Node::root(&original, index)));
     let mut findings = Vec::new();
@@ -52,22 +55,17 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
             return Err(Refusal(format!("the rewrite did not settle in {MAX_ROUNDS} rounds")));
         }
         let edited = edit::apply(root, &round.fixes, &style);
-        let input_lines = edited.lines.iter().map(|&(line, _)| file.input_line(line) - 1).collect();
         progress = progress.after_edits(&edited.lines);
-        let mut next = read(edited.text)?;
-        next.input_lines = input_lines;
+        let next = file.edited(read(edited.text)?, edited.lines.iter().map(|&(line, _)| line));
+        inherit_facts(Node::root(&next, index), root, &edited.lines);
         rewritten = Some(next);
     }
     let findings = finish_findings(findings, &original);
     let Some(file) = rewritten else {
         return Ok(Outcome { text: input.bytes.clone(), findings, kernels, input_lines: Vec::new() });
     };
-    let place = |line: usize| {
-        let line = file.input_line(line);
-        original.source.origin(line - 1).unwrap_or_else(|| Origin { file: input.name.clone(), line })
-    };
     let (text, lines) = match settings.line_markers {
-        true => edit::add_line_markers(Node::root(&file, index), &style, place),
+        true => edit::add_line_markers(Node::root(&file, index), &style),
         false => (file.source.text.clone(), (0..file.source.line_count()).collect()),
     };
     let input_lines = lines.into_iter().map(|line| file.input_line(line)).collect();
@@ -81,24 +79,20 @@ fn finish_findings(mut findings: Vec<Finding>, original: &File) -> Vec<Finding> 
     findings.dedup_by(|a, b| (a.lines.start(), a.rule, &a.message) == (b.lines.start(), b.rule, &b.message));
     for finding in &mut findings {
         finding.origin = original.source.origin(finding.lines.start() - 1);
-        if finding.origin.is_some() {
-            finding.message = with_marked_lines(&finding.message, &original.source);
-        }
     }
     findings
 }
 
-/// Renumbers the lines that a message names as the line markers do. `line 3 of FILE` is in another file.
-fn with_marked_lines(message: &str, source: &source::Source) -> String {
-    let mut pieces = message.split("line ");
-    let mut marked = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-        let line = piece[..piece.len() - rest.len()].parse::<usize>().ok().filter(|_| !rest.starts_with(" of "));
-        marked += &match line.and_then(|line| source.origin(line.checked_sub(1)?)) {
-            Some(origin) => format!("line {}{rest}", origin.line),
-            None => format!("line {piece}"),
-        };
+/// Spares analysing again the statements that an edit has only copied.
+fn inherit_facts(root: Node, old_root: Node, lines: &[(usize, Written)]) {
+    let stands_alone = |node: &Node| node.class == Class::Code && !node.read_only && !node.shares_a_line();
+    let mut starting_at = vec![0; old_root.source().line_count()];
+    old_root.inside().filter(stands_alone).for_each(|old| starting_at[old.lines.start] = old.id);
+    for node in root.inside().filter(stands_alone) {
+        let (old_line, written) = lines[node.lines.start];
+        let old = old_root.at(starting_at[old_line]);
+        if written != Written::Anew && Arc::ptr_eq(old.parsed(), node.parsed()) {
+            node.inherit_facts(old);
+        }
     }
-    marked
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::edit::Fix;
 use crate::kernel::Site;
+use crate::message::Reason;
 use crate::rules::{self, Context, Progress, Proposal, Verdict};
 use crate::sema::Node;
 use crate::{Finding, Kernel, Settings, Status};
@@ -43,8 +46,15 @@ impl Round {
                 };
                 round.findings.extend(remark.map(|(status, message)| {
                     let last = node.region().map_or(node, |region| node.at(region.last));
-                    let lines = node.line()..=root.file.input_line(last.lines.end - 1).max(node.line());
-                    Finding { rule: rule.name, status, lines, origin: None, message }
+                    let lines = node.input_line()..=root.file.input_line(last.lines.end - 1).max(node.input_line());
+                    Finding {
+                        rule: rule.name,
+                        status,
+                        lines,
+                        origin: None,
+                        message: message.text,
+                        related: message.places.into_iter().unique().collect(),
+                    }
                 }));
             }
         }
@@ -54,7 +64,7 @@ impl Round {
 
     /// Takes a fix unless an earlier one claims its statements, and returns its message. A fix that has to
     /// wait keeps its claim, so that rules land in the order of the registry.
-    fn accept(&mut self, fix: Fix) -> Option<String> {
+    fn accept(&mut self, fix: Fix) -> Option<Reason> {
         let claims: Vec<Range<usize>> = fix.claims().collect();
         let is_free = claims.iter().all(|ids| !self.claimed[ids.clone()].contains(&true));
         claims.into_iter().for_each(|ids| self.claimed[ids].fill(true));

@@ -19,6 +19,6 @@ pub fn certain_accesses<'a>(header: Node<'a>) -> impl Iterator<Item = (Node<'a>,
         let is_lazy =
             node.mentions("merge") || node.text().lower().contains(".and.") || node.text().lower().contains(".or.");
         let is_certain = move |access: &Access| access.mode == Mode::Write || (access.mode == Mode::Read && !is_lazy);
-        node.effects().accesses.into_iter().filter(is_certain).map(move |access| (node, access))
+        node.effects().accesses.iter().copied().filter(is_certain).map(move |access| (node, access))
     })
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Access, Mode, is_passed_by_value};
+use crate::analysis::{Access, CallKind, Mode, is_passed_by_value};
 use crate::message::Proof;
 use crate::omp::{ClauseKind, Leaf};
-use crate::sema::{Attributes, Callee, Entity, Lookup, Node, Region};
+use crate::sema::{Attributes, Entity, Lookup, Node, Region};
 use crate::source::Class;
 use crate::source::words::word_spans;
 use crate::syntax::{Fragment, Stmt};
@@ -53,7 +53,7 @@ impl<'a> Region<'a> {
                 effects
                     .calls
                     .iter()
-                    .any(|call| matches!(call.callee, Callee::Unknown) && std::ptr::eq(call.name, access.designator))
+                    .any(|call| matches!(call.kind, CallKind::Unknown) && std::ptr::eq(call.name, access.designator))
             };
             let accesses = effects.accesses.iter().filter(|access| access.mode != Mode::Inquire && !is_callee(access));
             let variables = accesses.filter_map(|access| Some((access.name, node.variable(access.name).ok()?)));

@@ -121,7 +121,7 @@ impl<'a> Nest<'a> {
     }
 
     pub fn calls_procedures(&self) -> bool {
-        self.statements().any(|node| node.effects().calls.iter().any(|call| call.callee.is_procedure()))
+        self.statements().any(|node| node.effects().calls_procedure())
     }
 
     pub fn workers_of(region: Region) -> Proof<Workers> {

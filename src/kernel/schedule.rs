@@ -53,7 +53,7 @@ impl<'a> Nest<'a> {
     fn writes_local_of_enclosing_block(&self) -> bool {
         let start = self.region.kernel_or_unit().id;
         self.statements().any(|node| {
-            let written = node.effects().accesses.into_iter().filter(|access| access.mode.writes());
+            let written = node.effects().writes();
             written
                 .filter_map(|access| node.variable(access.name).ok())
                 .any(|variable| variable.is_local() && (start..self.region.at).contains(&variable.scope.id))

@@ -70,9 +70,8 @@ fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool
             Some((write, read)) => write.overlaps(&read),
             None => write.name.lower() == read.name.lower(),
         };
-        let mut writes = effects.accesses.iter().filter(|access| access.mode.writes());
-        effects.calls.iter().any(|call| call.callee.may_have_side_effects())
-            || writes.any(|write| read.iter().any(|read| overlap(write, read)))
+        let mut writes = effects.writes();
+        effects.may_have_side_effects() || writes.any(|write| read.iter().any(|read| overlap(write, read)))
     };
     let is_own_loop = |node: Node| {
         node.opens(Construct::Do) && matches!(node.syntax(), Stmt::Do(other) if other.index.text.lower() == index)
@@ -86,9 +85,7 @@ fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool
             .variable(access.name)
             .is_ok_and(|variable| variable.has(Attributes::POINTER | Attributes::TARGET | Attributes::EQUIVALENCE))
     };
-    let is_steady = |effects: Effects| {
-        effects.calls.iter().all(|call| call.callee.is_intrinsic()) && !effects.accesses.iter().any(may_alias)
-    };
+    let is_steady = |effects: Effects| effects.calls_only_intrinsics() && !effects.accesses.iter().any(may_alias);
     let is_private = site.kernel().is_some_and(is_hidden_by)
         || header
             .variable(&counter.index.text)

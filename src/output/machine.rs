@@ -12,24 +12,29 @@ pub fn json<'a>(findings: impl Iterator<Item = Located<'a>>) -> Value {
     let object = |Located { finding, file, line, end_line, .. }| {
         json!({
             "file": file, "line": line, "end_line": end_line,
-            "rule": finding.rule, "status": finding.status, "message": finding.message,
+            "rule": finding.rule, "status": finding.status, "message": finding.message, "related": finding.related,
         })
     };
     findings.map(object).collect()
 }
 
 pub fn sarif<'a>(findings: impl Iterator<Item = Located<'a>>, failures: &[anyhow::Error]) -> Value {
+    let location = |file: &str, first: usize, last: usize| {
+        let scheme = if file.starts_with('/') { "file://" } else { "" };
+        json!({ "physicalLocation": {
+            "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(file, NOT_IN_URI_PATH)) },
+            "region": { "startLine": first.max(1), "endLine": last.max(1) },
+        }})
+    };
     let result = |found: Located| {
-        let scheme = if found.file.starts_with('/') { "file://" } else { "" };
+        let related = found.finding.related.iter().map(|place| location(&place.file, place.line, place.line));
         json!({
             "ruleId": found.finding.rule,
             "level": level(found.finding.status, "note"),
             // Single braces would be placeholders.
             "message": { "text": message(&found).replace('{', "{{").replace('}', "}}") },
-            "locations": [{ "physicalLocation": {
-                "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(found.file, NOT_IN_URI_PATH)) },
-                "region": { "startLine": found.line.max(1), "endLine": found.end_line.max(1) },
-            }}],
+            "locations": [location(found.file, found.line, found.end_line)],
+            "relatedLocations": related.collect::<Value>(),
         })
     };
     let rule = |rule: &&rules::Rule| {

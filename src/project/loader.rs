@@ -1,14 +1,12 @@
 //! Gives the engine the modules and included files that the sources of one folder refer to.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use offlift::{Input, Loader};
 
-use super::files;
 use super::scan::Scans;
 
 /// How flang starts a `.mod` file. Other compilers use the extension too.
@@ -26,22 +24,16 @@ pub struct Places {
 pub struct FileLoader {
     places: Places,
     scans: Arc<Scans>,
-    loaded: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl FileLoader {
     pub fn new(places: Places, scans: Arc<Scans>) -> Self {
-        Self { places, scans, loaded: Mutex::default() }
-    }
-
-    /// The files that the engine has been given so far.
-    pub fn loaded(&self) -> BTreeSet<PathBuf> {
-        self.loaded.lock().expect("nothing panics under the lock").clone()
+        Self { places, scans }
     }
 
     fn load(&self, path: &Path) -> Option<Input> {
         let bytes = fs::read(path).ok()?;
-        self.loaded.lock().expect("nothing panics under the lock").insert(files::resolve(path));
+        self.scans.note_loaded(path);
         Some(Input { name: path.to_string_lossy().into_owned(), bytes })
     }
 
@@ -60,7 +52,7 @@ impl FileLoader {
     /// has any, else among the run's. In a build, the run's come first.
     fn definitions(&self, module: &str) -> Vec<PathBuf> {
         let compiled = self.places.in_build.then(|| self.in_run(module));
-        let flat = |folder| self.scans.folder(files::resolve(folder)).definitions(module).to_vec();
+        let flat = |folder| self.scans.folder(folder).definitions(module).to_vec();
         let mut nearby = compiled.into_iter().chain(self.folders(&self.places.folder).map(flat));
         nearby.find(|found| !found.is_empty()).unwrap_or_else(|| self.in_run(module))
     }
@@ -96,6 +88,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+    use crate::project::files;
     use crate::project::scan::Scan;
 
     /// Each file defines module `m`, or is its `.mod` file, and names itself.
@@ -168,6 +161,6 @@ mod tests {
         let (loader, from) = (loader(&root, &[], false), root.path().join("lib/x.f90"));
         let found = ["a.inc", "b.inc", "c.inc"].map(|file| name(loader.include(file, from.to_str().unwrap())));
         assert_eq!(found, [Some("lib/a.inc".into()), Some("include/b.inc".into()), None]);
-        assert_eq!(loader.loaded().len(), 2);
+        assert_eq!(loader.scans.loaded().len(), 2);
     }
 }

@@ -117,7 +117,9 @@ impl Project {
         }
         let places = Places { folder: directory.clone(), search, in_build: self.command.is_some() };
         let loader = Arc::new(FileLoader::new(places, self.scans.clone()));
-        let index = Index::new(loader.clone(), &settings);
+        let alike = folders.values().find(|other| other.config.path == config.path);
+        let index = alike
+            .map_or_else(|| Index::new(loader.clone(), &settings), |other| other.index.with_loader(loader.clone()));
         let folder = Arc::new(Folder { config, settings, index, loader, tuning });
         folders.insert(directory, folder.clone());
         Ok(folder)
@@ -145,11 +147,11 @@ impl Project {
         Ok(file)
     }
 
-    /// Every file that may have shaped the output. The sources of a folder share one index, so the
+    /// Every file that may have shaped the output. The sources of a run share what they read, so the
     /// files that any of them loaded count for all that hold offload code.
     pub fn dependencies(&self, file: &Rewritten) -> Result<BTreeSet<PathBuf>> {
         let folder = self.folder_of(&file.path)?;
-        let mut needed = if offlift::may_offload(&file.input.bytes) { folder.loader.loaded() } else { BTreeSet::new() };
+        let mut needed = if offlift::may_offload(&file.input.bytes) { self.scans.loaded() } else { BTreeSet::new() };
         needed.extend(file.expansion.iter().flat_map(|expansion| expansion.includes(&file.path, &folder)));
         needed.extend(folder.config.path.iter().chain(&folder.tuning.file).cloned());
         needed.insert(files::resolve(&file.path));

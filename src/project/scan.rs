@@ -1,14 +1,15 @@
 //! Finds out which source defines which module, without parsing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::files;
 use super::sources::is_fortran;
 
 /// Fewer files than this are not worth a thread.
@@ -39,17 +40,28 @@ pub struct Scans {
     /// The sources that the run works on.
     pub run: OnceLock<Scan>,
     folders: Mutex<HashMap<PathBuf, Arc<Scan>>>,
+    loaded: Mutex<HashSet<PathBuf>>,
 }
 
 impl Scans {
-    /// The sources directly in a resolved folder.
-    pub fn folder(&self, folder: PathBuf) -> Arc<Scan> {
+    pub fn note_loaded(&self, path: &Path) {
+        self.loaded.lock().expect("nothing panics under the lock").insert(path.to_owned());
+    }
+
+    /// The modules and included files that the engine has been given so far.
+    pub fn loaded(&self) -> BTreeSet<PathBuf> {
+        self.loaded.lock().expect("nothing panics under the lock").iter().map(|path| files::resolve(path)).collect()
+    }
+
+    /// The sources directly in a folder.
+    pub fn folder(&self, folder: &Path) -> Arc<Scan> {
         let mut folders = self.folders.lock().expect("nothing panics under the lock");
         let list = |folder: &PathBuf| {
-            let entries = WalkDir::new(folder).max_depth(1).into_iter().flatten().map(DirEntry::into_path);
+            let entries =
+                WalkDir::new(files::resolve(folder)).max_depth(1).into_iter().flatten().map(DirEntry::into_path);
             Arc::new(Scan::new(entries.filter(|path| is_fortran(path) && path.is_file()).collect()))
         };
-        folders.entry(folder).or_insert_with_key(list).clone()
+        folders.entry(folder.to_owned()).or_insert_with_key(list).clone()
     }
 }
 

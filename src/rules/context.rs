@@ -26,10 +26,10 @@ pub struct Proposal<'a> {
 
 pub enum Verdict {
     Fix(Fix),
-    Remark(Status, String),
-    EarlyWarning(String),
+    Remark(Status, Reason),
+    EarlyWarning(Reason),
     /// A mistake in the user's code, which no rule may hide.
-    Rejection(String),
+    Rejection(Reason),
 }
 
 pub struct Context<'a> {
@@ -79,13 +79,13 @@ impl<'a> Context<'a> {
             };
             if !self.switched_off[site.anchor.id] && !self.switched_off[node.id] && self.is_asked_for(extent) {
                 check().unwrap_or_else(|why| {
-                    let needs_preamble = rule.unmet == Status::Error && !why.0.starts_with("flang");
-                    let preamble = if needs_preamble {
-                        "flang rejects this code or gets it wrong, and it cannot be rewritten: "
-                    } else {
-                        ""
+                    let why = match rule.unmet == Status::Error && !why.states_fault {
+                        true => {
+                            reason!("flang rejects this code or gets it wrong, and it cannot be rewritten: {}", why)
+                        }
+                        false => why,
                     };
-                    self.remark(node, rule.unmet, reason!("{preamble}{}", why.0));
+                    self.remark(node, rule.unmet, why);
                 });
             }
         };
@@ -118,7 +118,7 @@ impl<'a> Context<'a> {
         self.settings
             .lines
             .as_ref()
-            .is_none_or(|lines| self.root.at(ids.start).line() <= *lines.end() && *lines.start() <= last_line())
+            .is_none_or(|lines| self.root.at(ids.start).input_line() <= *lines.end() && *lines.start() <= last_line())
     }
 
     /// Offers a fix, to be reported at `node`. Fails if a statement that it changes may not be edited.
@@ -139,19 +139,19 @@ impl<'a> Context<'a> {
     }
 
     pub fn remark(&self, node: Node, status: Status, reason: Reason) {
-        self.verdicts.borrow_mut().push((node.id, Verdict::Remark(status, reason.0)));
+        self.verdicts.borrow_mut().push((node.id, Verdict::Remark(status, reason)));
     }
 
     /// Reports a warning about the user's own code, which a rewrite in this round may hide from later ones.
     pub fn warn_now(&self, node: Node, reason: Reason) {
         if !self.is_follow_up {
-            self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason.0)));
+            self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason)));
         }
     }
 
     /// Reports an error in the user's code, and keeps the later rules away from the site.
     pub fn reject(&self, node: Node, reason: Reason) {
-        self.verdicts.borrow_mut().push((node.id, Verdict::Rejection(reason.0)));
+        self.verdicts.borrow_mut().push((node.id, Verdict::Rejection(reason)));
     }
 
     pub fn is_build(&self) -> bool {
@@ -164,9 +164,11 @@ impl<'a> Context<'a> {
 
     /// What the user has decided for the kernel that holds a statement.
     pub fn choice(&self, node: Node) -> Choice {
-        let before = self.kernels.partition_point(|kernel| *kernel.lines.start() <= node.line());
-        let kernel =
-            before.checked_sub(1).map(|at| &self.kernels[at]).filter(|kernel| kernel.lines.contains(&node.line()));
+        let before = self.kernels.partition_point(|kernel| *kernel.lines.start() <= node.input_line());
+        let kernel = before
+            .checked_sub(1)
+            .map(|at| &self.kernels[at])
+            .filter(|kernel| kernel.lines.contains(&node.input_line()));
         kernel
             .and_then(|kernel| self.settings.choices.get(&kernel.key))
             .copied()

@@ -13,8 +13,6 @@ pub enum Callee<'a> {
     Library(String),
     /// The headers of the procedures that it may be: several for a generic name.
     Procedures(Vec<Node<'a>>),
-    /// A defined operator or assignment, or a finaliser: the procedures that it may be, or none if unknown.
-    Operation(Vec<Node<'a>>),
     Constructor,
     /// External, type-bound, a statement function, or perhaps an array of a module that was not found.
     Unknown,
@@ -30,19 +28,9 @@ impl Callee<'_> {
         matches!(self, Self::Procedures(all) if all.iter().all(|each| each.has_prefix("elemental")))
     }
 
-    /// For a function: whether it matters how often it is called.
-    pub fn may_have_side_effects(&self) -> bool {
-        match self {
-            Self::Procedures(candidates) | Self::Operation(candidates) => {
-                candidates.is_empty() || !candidates.iter().all(|procedure| procedure.is_pure())
-            }
-            _ => matches!(self, Self::Unknown),
-        }
-    }
-
     /// Whether the user's code may run.
     pub fn is_procedure(&self) -> bool {
-        matches!(self, Self::Procedures(_) | Self::Operation(_) | Self::Unknown)
+        matches!(self, Self::Procedures(_) | Self::Unknown)
     }
 }
 

@@ -256,7 +256,7 @@ impl<'a> Node<'a> {
                         components.push(self.component(declarator.name.lower())?);
                     }
                 }
-                _ => return Err(reason!("line {} of {} does not parse", statement.line(), statement.source().name)),
+                _ => return Err(reason!("{} does not parse", statement.line_and_file())),
             }
         }
         Ok(components)

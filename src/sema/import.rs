@@ -10,7 +10,7 @@ use crate::syntax::Stmt;
 
 impl<'a> Node<'a> {
     /// For a `use` statement with no `only`.
-    pub(super) fn import_whole(self, name: &str, search: &mut Search) -> Lookup<'a> {
+    pub(super) fn import_whole(self, name: &str, search: &mut Search<'a>) -> Lookup<'a> {
         let Stmt::Use(import) = self.syntax() else {
             return Lookup::Unknown(self.scope(), reason!("the `use` at line {} is not understood", self.line()));
         };
@@ -22,7 +22,7 @@ impl<'a> Node<'a> {
     }
 
     /// For a `use` statement: what its module exports under a name, which the statement may list.
-    pub(super) fn import(self, name: &str, listed: bool, search: &mut Search) -> Lookup<'a> {
+    pub(super) fn import(self, name: &str, listed: bool, search: &mut Search<'a>) -> Lookup<'a> {
         let Stmt::Use(import) = self.syntax() else { return Lookup::Undeclared };
         let module_name = import.module.lower();
         if let Some(prefixes) = library_prefixes(module_name).filter(|_| self.module_in_file(module_name).is_none()) {
@@ -38,12 +38,12 @@ impl<'a> Node<'a> {
         if !module.exports(name) {
             return if listed { unknown("which does not export it") } else { Lookup::Undeclared };
         }
-        if search.len() > MAX_DEPTH || search.contains(&module.key()) {
+        if search.path.len() > MAX_DEPTH || search.path.contains(&module.key()) {
             return unknown("which uses itself, or modules deeper than the limit");
         }
-        search.push(module.key());
+        search.path.push(module.key());
         let found = module.find(name, search);
-        search.pop();
+        search.path.pop();
         match found {
             Lookup::Undeclared if listed => unknown("which does not declare it"),
             Lookup::Unknown(_, reason) => Lookup::Unknown(self.scope(), reason),

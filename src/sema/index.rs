@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::{FrozenMap, FrozenVec};
 
-use super::file::File;
+use super::file::{Contents, File};
 use super::node::Node;
 use crate::source::{self, Reading};
 use crate::syntax::Cache;
@@ -15,6 +15,8 @@ use crate::{Input, Loader, Profile, Settings};
 pub struct Index {
     loader: Option<Arc<dyn Loader>>,
     settings: Settings,
+    /// By file name. Indexes that find different modules can still share them.
+    contents: Arc<FrozenMap<String, Box<OnceLock<Option<Arc<Contents>>>>>>,
     files: FrozenVec<Box<File>>,
     /// Where each module's file is in `files`.
     sources: Slots,
@@ -29,6 +31,12 @@ impl Index {
     /// `settings` gives the macros under which the other files are read.
     pub fn new(loader: Arc<dyn Loader>, settings: &Settings) -> Self {
         Self { loader: Some(loader), settings: settings.clone(), ..Self::default() }
+    }
+
+    /// An index that finds modules with another loader, and reads no file that this one has read.
+    /// The loaders must find the same includes.
+    pub fn with_loader(&self, loader: Arc<dyn Loader>) -> Self {
+        Self { contents: self.contents.clone(), ..Self::new(loader, &self.settings) }
     }
 
     pub(crate) fn reading<'a>(&'a self, name: &str, settings: &'a Settings) -> Reading<'a> {
@@ -65,14 +73,20 @@ impl Index {
         Some(Node::root(self.files.get(slot)?, self))
     }
 
+    fn contents(&self, input: &Input) -> Option<Arc<Contents>> {
+        let read = || {
+            let reading = Reading { form: source::form_of(&input.name), ..self.reading(&input.name, &self.settings) };
+            Contents::read(&input.name, source::decode(&input.bytes).ok()?, reading, &mut Cache::default())
+                .ok()
+                .map(Arc::new)
+        };
+        self.contents.insert_with(input.name.clone(), Box::default).get_or_init(read).clone()
+    }
+
     fn load(&self, slots: &Slots, name: &str, find: impl FnOnce() -> Option<Input>) -> Option<Node<'_>> {
         let slot = slots.get(name).unwrap_or_else(|| slots.insert(name.to_owned(), Box::default()));
         let slot = slot.get_or_init(|| {
-            let input = find()?;
-            let reading = Reading { form: source::form_of(&input.name), ..self.reading(&input.name, &self.settings) };
-            let file =
-                File::new(&input.name, source::decode(&input.bytes).ok()?, reading, &mut Cache::default()).ok()?;
-            let slot = self.files.push_get_index(Box::new(file));
+            let slot = self.files.push_get_index(Box::new(File::new(self.contents(&find()?)?)));
             self.files.get(slot)?.slot.set(slot).ok().map(|()| slot)
         });
         self.root((*slot)?)?.module_in_file(name)

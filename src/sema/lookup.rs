@@ -1,6 +1,11 @@
 //! Resolves a name through scopes, host association and `use`.
 
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
 use super::entity::Entity;
+use super::facts::Facts;
 use super::intrinsics::intrinsic;
 use super::node::{Node, NodeKey};
 use super::symbol::{Attributes, Role, Symbol, differs};
@@ -34,7 +39,7 @@ impl PartialEq for Lookup<'_> {
 
 /// A [`Lookup`] in a form that a file can keep.
 #[derive(Clone)]
-pub(super) enum Remembered {
+enum Remembered {
     /// The file's place in the index, unless it is the same file; the scope; and the name there.
     Found(Option<usize>, usize, Fragment),
     Library(String),
@@ -42,8 +47,19 @@ pub(super) enum Remembered {
     Unknown(usize, Reason),
 }
 
-/// The modules through which a search has come.
-pub(super) type Search = Vec<NodeKey>;
+/// The names that a scope has searched for in modules.
+#[derive(Default)]
+struct Imported(Mutex<FxHashMap<Box<str>, Remembered>>);
+
+/// One search for a name through modules.
+#[derive(Default)]
+pub(super) struct Search<'a> {
+    /// The modules through which it has come.
+    pub path: Vec<NodeKey>,
+    /// What the more distant modules have answered, and for which name. They keep no answers themselves, since a long
+    /// chain of modules would hold each name at every link.
+    answers: FxHashMap<NodeKey, (Box<str>, Lookup<'a>)>,
+}
 
 impl<'a> Node<'a> {
     fn is_scope(self) -> bool {
@@ -97,7 +113,7 @@ impl<'a> Node<'a> {
     }
 
     /// Looks in this scope and the modules that it uses.
-    pub(super) fn find(self, name: &str, search: &mut Search) -> Lookup<'a> {
+    pub(super) fn find(self, name: &str, search: &mut Search<'a>) -> Lookup<'a> {
         let table = self.table();
         let symbol = table.symbol(self, name);
         match symbol.map(|symbol| &symbol.role) {
@@ -105,12 +121,21 @@ impl<'a> Node<'a> {
             None | Some(Role::Import(..) | Role::Mentioned) if table.has_uses => {}
             _ => return self.search(name, symbol, search),
         }
-        let remembered = table.imported.lock().expect("no search panics").get(name).cloned();
-        if let Some(remembered) = remembered {
+        let imported = self.file.known_facts(self.id).and_then(Facts::get::<Imported>);
+        if let Some(remembered) =
+            imported.and_then(|imported| imported.0.lock().expect("no search panics").get(name).cloned())
+        {
             return self.recall(remembered);
         }
+        if let Some((_, answer)) = search.answers.get(&self.key()).filter(|(asked, _)| **asked == *name) {
+            return answer.clone();
+        }
         let found = self.search(name, symbol, search);
-        table.imported.lock().expect("no search panics").insert(name.into(), self.remember(&found));
+        if search.path.len() > 1 {
+            search.answers.insert(self.key(), (name.into(), found.clone()));
+        } else {
+            self.fact(Imported::default).0.lock().expect("no search panics").insert(name.into(), self.remember(&found));
+        }
         found
     }
 
@@ -139,7 +164,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn search(self, name: &str, symbol: Option<&'a Symbol>, search: &mut Search) -> Lookup<'a> {
+    fn search(self, name: &str, symbol: Option<&'a Symbol>, search: &mut Search<'a>) -> Lookup<'a> {
         let table = self.table();
         let hidden = table.hidden_declaration.map(|id| self.at(id));
         let unknown = |at: Self| {
@@ -148,7 +173,7 @@ impl<'a> Node<'a> {
             } else {
                 "the macro or template"
             };
-            Lookup::Unknown(self, reason!("{cause} at line {} of {} may declare `{name}`", at.line(), at.source().name))
+            Lookup::Unknown(self, reason!("{cause} at {} may declare `{name}`", at.line_and_file()))
         };
         match symbol.map(|symbol| (symbol, &symbol.role)) {
             Some((_, Role::Unknown(reason))) => return Lookup::Unknown(self, reason.clone()),
@@ -183,7 +208,7 @@ impl<'a> Node<'a> {
     }
 
     /// A submodule sees its module, and a `module procedure` the dummies in its interface.
-    fn find_in_ancestor(self, name: &str, search: &mut Search) -> Lookup<'a> {
+    fn find_in_ancestor(self, name: &str, search: &mut Search<'a>) -> Lookup<'a> {
         let unknown =
             || Lookup::Unknown(self, reason!("`{name}` may be declared in a submodule's parent or an interface"));
         if !matches!(self.first_word(), "module" | "submodule") {

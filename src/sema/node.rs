@@ -1,13 +1,14 @@
 //! A statement in its file: the handle from which everything else is reached.
 
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use super::file::File;
 use super::index::Index;
-use crate::message::{Proof, require};
-use crate::source::words;
-use crate::source::{Class, Source, Statement};
-use crate::syntax::{Construct, Fragment, Head, Stmt, construct_name};
+use crate::Origin;
+use crate::message::{Proof, Reason, reason, require};
+use crate::source::{Class, Source, Statement, words};
+use crate::syntax::{Construct, Fragment, Head, Parsed, Stmt, construct_name};
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -58,6 +59,10 @@ impl<'a> Node<'a> {
         &self.file.parsed[self.id].text
     }
 
+    pub fn parsed(self) -> &'a Arc<Parsed> {
+        &self.file.parsed[self.id]
+    }
+
     pub fn head(self) -> Head {
         self.file.outline.places[self.id].head
     }
@@ -100,8 +105,19 @@ impl<'a> Node<'a> {
             || statements.get(self.id + 1).is_some_and(|next| next.lines.start < self.lines.end)
     }
 
-    /// The line to name in a message.
-    pub fn line(self) -> usize {
+    /// The place to name in a message.
+    pub fn line(self) -> Origin {
+        self.file.origin(self.lines.start)
+    }
+
+    /// The same with its file, for a statement that may be in another.
+    pub fn line_and_file(self) -> Reason {
+        let place = self.line();
+        reason!("line {} of {}", place, place.file)
+    }
+
+    /// Its first line in the text that the engine was given, counted from 1.
+    pub fn input_line(self) -> usize {
         self.file.input_line(self.lines.start)
     }
 
@@ -222,12 +238,9 @@ impl<'a> Node<'a> {
     /// Checks that the unit around this statement nests properly.
     pub fn require_sound_unit(self) -> Proof<()> {
         let (unit, places) = (self.unit(), &self.file.outline.places);
-        let fault = places[unit.id].fault.map(|at| self.at(at).line());
-        require!(
-            fault.is_none(),
-            "the procedure does not parse: line {} has no matching statement",
-            fault.unwrap_or(0)
-        );
+        if let Some(at) = places[unit.id].fault {
+            return Err(reason!("the procedure does not parse: line {} has no matching statement", self.at(at).line()));
+        }
         require!(!places[unit.id].tangled, "the procedure's header differs between preprocessor arms");
         Ok(())
     }

@@ -16,8 +16,18 @@ const SYNONYMS: [[&str; 2]; 6] =
     [["==", ".eq."], ["/=", ".ne."], ["<", ".lt."], ["<=", ".le."], [">", ".gt."], [">=", ".ge."]];
 
 impl<'a> Node<'a> {
-    /// The procedures that an operator may call: none if unknown, and `None` if Fortran defines it for such operands.
-    pub fn operation(self, operator: &str, operands: &[&Expr]) -> Option<Vec<Self>> {
+    /// The procedures that an operator may call, or with a value, the assignment of that to `expr`: none if they are
+    /// unknown, and `None` if Fortran defines it for such operands.
+    pub fn defined_operation(self, expr: &Expr, assigned: Option<&Expr>) -> Option<Vec<Self>> {
+        match (&expr.kind, assigned) {
+            (_, Some(value)) => self.assignment(expr, value),
+            (ExprKind::Unary(operator, operand), _) => self.operation(operator.lower(), &[operand]),
+            (ExprKind::Binary(left, operator, right), _) => self.operation(operator.lower(), &[left, right]),
+            _ => None,
+        }
+    }
+
+    fn operation(self, operator: &str, operands: &[&Expr]) -> Option<Vec<Self>> {
         let mut categories = operands.iter().filter_map(|operand| self.operand_category(operand));
         if operator_class(operator).is_some_and(|class| categories.all(|category| class.takes(category))) {
             return None;
@@ -28,8 +38,8 @@ impl<'a> Node<'a> {
         Some(specifics.collect::<Proof<Vec<_>>>().unwrap_or_default().concat())
     }
 
-    /// The same for an assignment. A finaliser counts as an unknown procedure.
-    pub fn assignment(self, target: &Expr, value: &Expr) -> Option<Vec<Self>> {
+    /// A finaliser counts as an unknown procedure.
+    fn assignment(self, target: &Expr, value: &Expr) -> Option<Vec<Self>> {
         let assigned = self.designator(target).ok()?.last().entity.clone();
         let category = assigned.category().ok()?;
         let specifics = if matches!(category, Derived | Polymorphic) {
@@ -91,7 +101,7 @@ impl<'a> Node<'a> {
     fn overloads(self, generic: &str) -> Proof<Vec<Self>> {
         let keyword = generic.split('(').next().unwrap_or_default();
         let names_it = |node: &Self| node.text().lower().contains(keyword) && node.text().compact().contains(generic);
-        let unclear = |node: Self| reason!("line {} of {} may define `{generic}`", node.line(), node.source().name);
+        let unclear = |node: Self| reason!("{} may define `{generic}`", node.line_and_file());
         let mut pending: Vec<_> = std::iter::successors(Some(self.scope()), |scope| scope.host()).collect();
         let (mut modules, mut found) = (FxHashSet::default(), Vec::new());
         while let Some(scope) = pending.pop() {

@@ -88,7 +88,7 @@ impl<'a> Node<'a> {
                 Callee::Constructor => Ok(0),
                 Callee::Library(name) if name.starts_with("omp_") => Ok(0),
                 Callee::Library(_) => self.common_rank(arguments),
-                Callee::Unknown | Callee::Operation(_) => self.implicit_function(name).map(|_| 0),
+                Callee::Unknown => self.implicit_function(name).map(|_| 0),
             },
             ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => self.designator(expr)?.rank(self),
             ExprKind::Unary(operator, _) | ExprKind::Binary(_, operator, _)

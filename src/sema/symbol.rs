@@ -88,13 +88,7 @@ impl Symbol {
     }
 
     fn learn(&mut self, scope: Node, name: &str, statement: Node) -> Result<(), Reason> {
-        let unclear = || {
-            reason!(
-                "line {} of {} may declare `{name}`, and is not understood",
-                statement.line(),
-                statement.source().name
-            )
-        };
+        let unclear = || reason!("{} may declare `{name}`, and is not understood", statement.line_and_file());
         match (statement.head(), statement.first_word()) {
             _ if statement == scope => self.learn_from_opening(name, statement),
             (Head::Open(construct), _) => self.define(construct, statement),

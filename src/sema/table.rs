@@ -1,14 +1,12 @@
 //! Which statements of a scope mention which names. Nothing is parsed until a name is looked up.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::lookup::Remembered;
 use super::node::Node;
 use super::symbol::Symbol;
-use crate::source::Class;
-use crate::source::words;
+use crate::source::{Class, words};
 use crate::syntax::{Construct, Head};
 
 #[derive(Default)]
@@ -19,8 +17,6 @@ pub struct Table {
     pub has_uses: bool,
     /// It has no names but its own entries.
     pub is_closed: bool,
-    /// The names that were searched for in modules.
-    pub(super) imported: Mutex<FxHashMap<Box<str>, Remembered>>,
     /// For the file's own table: each module and external procedure, unless it is defined more than once.
     pub modules: FxHashMap<Box<str>, Option<usize>>,
     pub externals: FxHashMap<Box<str>, Option<usize>>,

@@ -166,7 +166,7 @@ impl<'a> Typer<'a> {
                     let mut common = results[0].clone();
                     let is_alike =
                         |other: &Type| (other.category, other.definition) == (common.category, common.definition);
-                    require!(results.iter().all(is_alike), "{}", unknown().0);
+                    require!(results.iter().all(is_alike), "{}", unknown());
                     if results.iter().any(|other| other.kind != common.kind) {
                         (common.kind, common.kind_value) = (Err(unknown()), None);
                     }
@@ -179,7 +179,7 @@ impl<'a> Typer<'a> {
                     Ok(Type::new(Integer))
                 }
                 Callee::Library(name) if name.starts_with("ieee_is_") => Ok(Type::new(Logical)),
-                Callee::Library(_) | Callee::Operation(_) => Err(unknown()),
+                Callee::Library(_) => Err(unknown()),
                 Callee::Unknown => self.entity(&self.at.implicit_function(name)?, None),
             },
             ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => {

@@ -27,6 +27,11 @@ impl Fragment {
         self.start as usize..self.end as usize
     }
 
+    /// Whether both are pieces of one statement.
+    pub fn shares_statement(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.text, &other.text)
+    }
+
     pub fn spelled(&self) -> &str {
         &self.text[self.span()]
     }

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::storage::{Storage, is_global};
 use crate::analysis::calls::Edge;
-use crate::analysis::effects::{Access, Mode};
+use crate::analysis::effects::{Access, CallKind, Mode};
 use crate::analysis::inlining::is_kept_out_of_line;
-use crate::sema::{Attributes, Callee, Node, NodeKey, Role};
+use crate::sema::{Attributes, Node, NodeKey, Role};
 use crate::source::Class;
 use crate::source::words::{names, words};
 use crate::syntax::{Head, Stmt, argument};
@@ -127,8 +127,8 @@ pub fn moved_pointers<'a>(statements: impl Iterator<Item = Node<'a>>) -> Vec<&'a
         if node.text().lower().contains("=>") && matches!(node.syntax().action(), Stmt::PointerAssignment { .. }) {
             return names(node.action_text().lower()).next();
         }
-        let calls = if node.mentions("call") { node.effects().calls } else { Vec::new() };
-        let call = calls.iter().find(|call| matches!(&call.callee, Callee::Library(name) if name == "c_f_pointer"))?;
+        let calls = &node.effects().calls;
+        let call = calls.iter().find(|call| matches!(&call.kind, CallKind::Library(name) if name == "c_f_pointer"))?;
         Some(argument(call.arguments, 1, "fptr")?.base()?.lower())
     };
     statements.filter_map(moved).collect()

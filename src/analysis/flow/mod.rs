@@ -8,7 +8,7 @@ mod footprint;
 use std::ops::Range;
 
 use super::affine::Affine;
-use super::effects::{Access, Effects, Mode};
+use super::effects::{Access, Mode};
 use crate::omp::ClauseKind;
 use crate::sema::Node;
 use crate::source::Class;
@@ -19,17 +19,9 @@ use footprint::{Footprint, Step, Sweep, add, declared_intervals, interval, is_wr
 /// For each variable, the first statement in `body` that may read a part which `body` has not yet written.
 /// The statements must all be understood.
 pub fn first_unwritten_reads<'a>(at: Node<'a>, body: Range<usize>, variables: &[Fragment]) -> Vec<Option<Node<'a>>> {
-    let effects: Vec<_> = at.span_of(body.clone()).map(Node::effects).collect();
     let has_gotos = at.span_of(body.clone()).any(|node| matches!(node.syntax().action(), Stmt::Goto(_) | Stmt::Io(_)));
-    let mut walk = Walk {
-        at,
-        start: body.start,
-        effects: &effects,
-        variables,
-        has_gotos,
-        loops: Vec::new(),
-        found: vec![None; variables.len()],
-    };
+    let mut walk =
+        Walk { at, start: body.start, variables, has_gotos, loops: Vec::new(), found: vec![None; variables.len()] };
     walk.sequence(body, &mut Vec::new());
     walk.found
 }
@@ -37,7 +29,7 @@ pub fn first_unwritten_reads<'a>(at: Node<'a>, body: Range<usize>, variables: &[
 struct Walk<'a, 'w> {
     at: Node<'a>,
     start: usize,
-    effects: &'w [Effects<'a, 'a>],
+
     variables: &'w [Fragment],
     has_gotos: bool,
     loops: Vec<Sweep<'a>>,
@@ -75,7 +67,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn statement(&mut self, node: Node<'a>, written: &mut Vec<Footprint>) {
-        let accesses = &self.effects[node.id - self.start].accesses;
+        let accesses = &node.effects().accesses;
         for access in accesses.iter().filter(|access| access.mode.reads()) {
             if let Some(variable) = self.tracked(node, access).filter(|&variable| self.found[variable].is_none()) {
                 let choices = self.read_choices(node, access);
@@ -105,14 +97,10 @@ impl<'a> Walk<'a, '_> {
 
     /// The names whose values or meanings the statements may change.
     fn changed(&self, ids: Range<usize>) -> impl Iterator<Item = &'a str> {
-        let (at, start, effects) = (self.at, self.start, self.effects);
+        let at = self.at;
         ids.flat_map(move |id| {
             let node = at.at(id);
-            let writes = effects[id - start]
-                .accesses
-                .iter()
-                .filter(|access| access.mode.writes())
-                .map(|access| access.name.lower());
+            let writes = node.effects().writes().map(|access| access.name.lower());
             let declares = node.head() == Head::Specification
                 || matches!(node.syntax(), Stmt::Association(_) | Stmt::DoConcurrent(_));
             writes.chain(names(if declares { node.text().lower() } else { "" }))
@@ -238,10 +226,11 @@ impl<'a> Walk<'a, '_> {
     fn read_choices(&self, node: Node, access: &Access) -> Vec<Vec<Step>> {
         let Ok(designator) = node.designator(access.designator) else { return Vec::new() };
         // A procedure may take an element as the start of a sequence.
-        let is_argument = self.effects[node.id - self.start]
+        let is_argument = node
+            .effects()
             .calls
             .iter()
-            .filter(|call| call.callee.is_procedure())
+            .filter(|call| call.is_procedure())
             .any(|call| call.arguments.iter().any(|argument| std::ptr::eq(argument.value(), access.designator)));
         let mut choices = Vec::new();
         for (position, part) in designator.parts.iter().enumerate() {

@@ -59,7 +59,7 @@ pub fn is_array_value(at: Node, expr: &Expr) -> bool {
 pub fn single_loop<'e>(at: Node, constructor: &'e Expr) -> Option<(&'e Expr, &'e Expr)> {
     let [sequence @ Expr { kind: ExprKind::ImpliedDo(items, _), .. }] = constructor.children()[..] else { return None };
     let [value] = &items[..] else { return None };
-    let is_pure = !at.effects_of(value).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let is_pure = !at.effects_of(value).may_have_side_effects();
     (is_pure && at.is_scalar(value) == Ok(true)).then_some((sequence, value))
 }
 

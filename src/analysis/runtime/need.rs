@@ -1,7 +1,7 @@
 //! What flang 22 makes of a statement on the device.
 
 use super::forms::{ArgumentCopy, copy_for, is_array_value, is_compound, is_lowered, is_real_remainder, single_loop};
-use crate::analysis::effects::Mode;
+use crate::analysis::effects::{CallKind, Mode};
 use crate::analysis::overlap::Place;
 use crate::analysis::reach::is_constant;
 use crate::omp::ClauseKind;
@@ -106,7 +106,7 @@ impl<'a> Survey<'a> {
         let at = self.at;
         let effects = at.effects_of(value);
         let is_elementwise = at.designator(value).is_err()
-            && effects.calls.iter().all(|call| matches!(call.callee, Callee::Intrinsic(Intrinsic::Elemental)));
+            && effects.calls.iter().all(|call| matches!(call.kind, CallKind::Intrinsic(Intrinsic::Elemental)));
         let written = Place::new(at, designator, Spelling::NamesOnly).without_subscripts();
         let mut reads = effects.accesses.iter().filter(|access| {
             let is_own = is_elementwise && access.designator.text.compact() == target.text.compact();
@@ -136,7 +136,7 @@ impl<'a> Survey<'a> {
         let (writes, reads): (Vec<_>, Vec<_>) = places.partition(|(mode, _)| *mode == Mode::Write);
         let is_simple = at.enclosing_regions().next().is_none()
             && !effects.iter().flat_map(|own| &own.calls).any(|call| {
-                !matches!(call.callee, Callee::Intrinsic(Intrinsic::Elemental | Intrinsic::Inquiry))
+                !matches!(call.kind, CallKind::Intrinsic(Intrinsic::Elemental | Intrinsic::Inquiry))
                     || call.reference.is_some_and(|call| is_real_remainder(at, call))
             })
             && ![at]

@@ -122,7 +122,7 @@ fn is_input(entity: &Entity) -> bool {
 fn works_alone(procedure: Node) -> bool {
     let is_plain = |statement: Node| {
         statement.region().is_none_or(|region| region.has(Leaf::DeclareTarget))
-            && !statement.effects().calls.iter().any(|call| call.callee.may_have_side_effects())
+            && !statement.effects().may_have_side_effects()
     };
     procedure.has_prefix("pure") || (procedure.has_body() && procedure.inside().all(is_plain))
 }

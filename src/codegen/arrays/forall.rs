@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::assign::Order;
 use super::range::IndexRange;
 use super::scalariser::Scalariser;
-use crate::analysis::{Bound, Dependence, Mode, Place, callee_may_reach, has_implied_do, may_read};
+use crate::analysis::{Bound, Dependence, Mode, Place, call_may_reach, has_implied_do, may_read};
 use crate::message::{Proof, reason, require};
 use crate::sema::Type;
 use crate::syntax::{Category, Concurrent, Expr, Fragment, Head, Stmt};
@@ -69,7 +69,7 @@ impl<'a> Scalariser<'a> {
         for read in reads {
             let effects = self.at.effects_of(read);
             let has_own_indices = has_implied_do(read) && may_read(self.at, read, &write.without_subscripts());
-            if has_own_indices || effects.calls.iter().any(|call| callee_may_reach(&call.callee, &write)) {
+            if has_own_indices || effects.calls.iter().any(|call| call_may_reach(self.at, call, &write)) {
                 return Ok(None);
             }
             for access in

@@ -31,7 +31,7 @@ impl<'a> Scalariser<'a> {
         let reduced = dim.map_or(0..shape.len(), |dim| dim..dim + 1);
         let mut kept = shape.clone();
         let extents: Vec<_> = kept.drain(reduced.clone()).collect();
-        let run = move |code: &mut Self, outer: &[Bound]| {
+        let run = move |code: &mut Self, outer: &[Bound]| -> Proof<_> {
             let accumulator = code.accumulator(expr, reduction, sought.clone(), extents.len())?;
             code.for_each(&extents, |code, inner| {
                 let positions = [&outer[..reduced.start], inner, &outer[reduced.start..]].concat();

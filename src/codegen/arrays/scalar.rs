@@ -37,7 +37,7 @@ impl<'a> Scalariser<'a> {
     pub fn invariant(&mut self, expr: &'a Expr) -> Proof<String> {
         let text = self.scalar(expr)?;
         let is_variable = text != expr.text.spelled() && text.bytes().all(crate::source::words::is_word_byte);
-        let calls = || self.at.effects_of(expr).calls.iter().any(|call| call.callee.is_procedure());
+        let calls = || self.at.effects_of(expr).calls_procedure();
         if !self.reads_written(expr) && !calls() {
             return Ok(text);
         }

@@ -74,7 +74,7 @@ impl<'a> Section<'a> {
 
     /// The address of its first element, and for each dimension the bytes from there to the last in that dimension.
     pub fn addresses(&self, code: &mut Scalariser<'a>) -> Proof<(Bound, Vec<Bound>)> {
-        let mut address = |far: Option<usize>| {
+        let mut address = |far: Option<usize>| -> Proof<_> {
             let end =
                 |(number, extent): (usize, &Bound)| if far == Some(number) { extent.clone() + -1 } else { 0.into() };
             let corner: Vec<_> = self.shape.iter().enumerate().map(end).collect();

@@ -127,12 +127,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             !self.workers.threads && !is_in_parallel && !inner.has(Leaf::Atomic)
         };
         let Some(inner) = region.nested().find(is_misplaced) else { return Ok(None) };
-        let named = format!("the `{}` at line {}", inner.directive.name, inner.node.line());
+        let named = reason!("the `{}` at line {}", inner.directive.name, inner.node.line());
         let can_go =
             matches!(inner.directive.leaves[..], [Leaf::Simd | Leaf::Loop]) && !inner.has_clause(ClauseKind::Private);
-        require!(can_go, "{named} may not stand directly in `teams`");
+        require!(can_go, "{} may not stand directly in `teams`", named);
         inner.shared_end()?;
-        let mut fix = Fix::new(format!("dropped {named}"));
+        let mut fix = Fix::new(reason!("dropped {}", named));
         inner.directive_and_end().for_each(|directive| _ = fix.delete(directive));
         fix.claim(region.ids());
         Ok(Some(fix))

@@ -50,7 +50,9 @@ impl Nest<'_> {
         let mut around =
             first.span_of(self.region.at..self.body.start).chain(first.span_of(self.body.end..self.region.last));
         let foreign = around.find(|node| matches!(node.class, Class::Acc | Class::Dir) && first.implies(*node));
-        require!(foreign.is_none(), "the directive at line {} belongs to the loop too", foreign.map_or(0, Node::line));
+        if let Some(foreign) = foreign {
+            return Err(reason!("the directive at line {} belongs to the loop too", foreign.line()));
+        }
         self.with_end_dos()
     }
 }

@@ -88,7 +88,9 @@ impl<'s, 'a> Sharing<'s, 'a> {
         let mut kept = Vec::new();
         for name in names.into_iter().unique_by(Fragment::compact) {
             let Err(why) = self.copies.private(&name) else { continue };
-            require!(owner.is_some(), "{}", why.0);
+            if owner.is_none() {
+                return Err(why);
+            }
             let lifecycle = self.at.variable(&name).and_then(|variable| variable.lifecycle());
             if lifecycle.is_ok_and(|life| life.default_values && !life.allocatables && !life.finaliser) {
                 self.copies.initialise_elements(&name)?;

@@ -31,15 +31,14 @@ impl Space {
     pub fn new(nest: &Nest, prefix: &str) -> Proof<Self> {
         let mut axes = Vec::new();
         for (depth, &(header, counter)) in nest.loops.iter().enumerate() {
-            let line = header.line();
             for bound in counter.bounds() {
                 let uses_index =
                     nest.loops.iter().any(|(_, other)| mentions(bound.text.lower(), other.index.text.lower()));
-                require!(!uses_index, "the bounds of the loop at line {line} use a collapsed index");
-                let calls = header.effects_of(bound).calls;
+                require!(!uses_index, "the bounds of the loop at line {} use a collapsed index", header.line());
                 require!(
-                    !calls.iter().any(|call| call.callee.may_have_side_effects()),
-                    "the bounds of the loop at line {line} call a procedure that is not known to be pure"
+                    !header.effects_of(bound).may_have_side_effects(),
+                    "the bounds of the loop at line {} call a procedure that is not known to be pure",
+                    header.line()
                 );
             }
             require!(

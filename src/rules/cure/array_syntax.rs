@@ -3,7 +3,7 @@
 use crate::analysis::{Need, Survey};
 use crate::codegen::{Scalariser, is_out_of_reach, place};
 use crate::edit::Fix;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason, require};
 use crate::omp::Leaf;
 use crate::rules::context::Context;
 use crate::rules::lint::report;
@@ -38,7 +38,7 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
         match lower(cx, node, statement, in_action, &survey).and_then(|fix| cx.propose(node, fix)) {
             Ok(()) => break,
             Err(why) if survey.need == Need::Unoptimised => cx.remark(node, Status::Declined, why),
-            Err(why) => report(cx, node, survey.need, &survey.culprit, &format!("it was not rewritten, as {}", why.0)),
+            Err(why) => report(cx, node, survey.need, &survey.culprit, reason!("it was not rewritten, as {}", why)),
         }
     }
     Ok(())

@@ -50,9 +50,9 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     let cured = plan(cx, kernel, &references).and_then(|fix| cx.propose(at, fix));
     cured.map_err(|why| {
         reason!(
-            "flang cannot compile the variable index of `{name}` at line {}, and {}; copy it into a variable",
+            fault: "flang cannot compile the variable index of `{name}` at line {}, and {}; copy it into a variable",
             at.line(),
-            why.0
+            why
         )
     })
 }
@@ -69,7 +69,7 @@ fn references<'a>(kernel: Region<'a>, statement: Node<'a>) -> Vec<Reference<'a>>
     if !designated.any(|word| outer_constant(&text[word]).is_some()) {
         return Vec::new();
     }
-    let accesses = statement.effects().accesses.into_iter();
+    let accesses = statement.effects().accesses.iter();
     let found = accesses.filter(|access| has_variable_subscript(statement, access.designator)).filter_map(|access| {
         Some(Reference { statement, name: access.name, constant: outer_constant(access.name.lower())? })
     });
@@ -83,8 +83,7 @@ fn has_variable_subscript(at: Node, designator: &Expr) -> bool {
             at.macro_named(name).is_some() || at.variable(name).is_ok_and(|entity| entity.has(Attributes::PARAMETER))
         };
         at.integer(subscript).is_none()
-            && (!effects.accesses.iter().all(|access| is_constant(access.name))
-                || !effects.calls.iter().all(|call| call.callee.is_intrinsic()))
+            && (!effects.accesses.iter().all(|access| is_constant(access.name)) || !effects.calls_only_intrinsics())
     };
     match &designator.kind {
         ExprKind::Apply(parent, subscripts) => subscripts.iter().any(varies) || has_variable_subscript(at, parent),
@@ -119,7 +118,7 @@ fn plan(cx: &Context, kernel: Region, references: &[Reference]) -> Proof<Fix> {
     let prefix = cx.prefix(kernel.ids());
     let new_name = |name: &Fragment| format!("{prefix}{}", name.lower()).chars().take(63).collect::<String>();
     let names = references.iter().map(|reference| reference.name).unique_by(|name| name.lower());
-    let mut fix = Fix::new(format!("gave {} a name inside the kernel", listed(names)));
+    let mut fix = Fix::new(reason!("gave {} a name inside the kernel", listed(names)));
     let groups = held.into_iter().into_group_map().into_iter().sorted_by_key(|(_, group)| group[0].statement.id);
     let mut groups: Vec<Group> = groups.collect();
     groups.dedup_by(|next, one| join_neighbours(kernel.node, one, next));

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Need, header_parts, is_real_remainder};
 use crate::codegen::{Rest, Scalariser, is_out_of_reach, place};
-use crate::message::Proof;
+use crate::message::{Proof, reason};
 use crate::rules::context::Context;
 use crate::rules::lint::report;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -40,7 +40,7 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
             place(&code, Rest::Statement(replacements, Vec::new()), in_action, format!("expanded `{first}`"))
         });
         if let Err(why) = fix.and_then(|fix| cx.propose(node, fix)) {
-            report(cx, node, Need::Runtime, &format!("`{first}`"), &format!("it was not rewritten, as {}", why.0));
+            report(cx, node, Need::Runtime, &format!("`{first}`"), reason!("it was not rewritten, as {}", why));
         }
         break;
     }

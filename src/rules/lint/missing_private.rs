@@ -33,8 +33,13 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     for (node, name) in writes.unique_by(|(_, name)| name.compact()) {
         // A flag that threads only ever set does no harm.
         if region.node.span_of(region.contents()).any(|user| user.reads(name.lower())) {
-            let directive = region.node.line();
-            cx.warn_now(node, reason!("all threads write and read the same `{name}`; add it to `private` or `reduction` at line {directive}"));
+            cx.warn_now(
+                node,
+                reason!(
+                    "all threads write and read the same `{name}`; add it to `private` or `reduction` at line {}",
+                    region.node.line()
+                ),
+            );
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Call, Need, is_constant};
 use crate::codegen::is_last_resort;
-use crate::message::{Proof, reason};
+use crate::message::{Proof, Reason, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -56,7 +56,7 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
         }
     }
     if names(text).any(|name| advice(name).is_some()) {
-        for call in node.effects().calls.iter().filter(|call| call.callee.is_intrinsic()) {
+        for call in node.effects().calls.iter().filter(|call| call.is_intrinsic()) {
             if let Some((need, advice)) = need_of(node, call).zip(advice(call.name.text.lower())) {
                 report(cx, node, need, &format!("`{}`", call.name), advice);
             }
@@ -78,7 +78,7 @@ fn need_of(at: Node, call: &Call) -> Option<Need> {
 }
 
 /// It is an error only in code that the linker cannot drop: in a kernel, under no condition and after no jump.
-pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: &str) {
+pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: impl Into<Reason>) {
     let is_linked = node.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
         let mut around = node.ancestors();
         kernel.directive.clause(ClauseKind::If).is_none()
@@ -93,7 +93,7 @@ pub fn report(cx: &Context, node: Node, need: Need, culprit: &str, advice: &str)
         Need::MaybeRuntime => (Status::Warning, "may call the Fortran runtime, which the device lacks"),
         _ => (Status::Warning, "may use the device's heap, which is small and never freed"),
     };
-    cx.remark(node, status, reason!("{culprit} {trouble}; {advice}"));
+    cx.remark(node, status, reason!("{culprit} {trouble}; {}", advice.into()));
 }
 
 /// Whether the compiler may find that a construct's statements never run.

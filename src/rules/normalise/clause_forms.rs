@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::codegen::{remove_clause, wait_for};
 use crate::edit::Fix;
-use crate::message::{Proof, listed, require};
+use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Implicitly, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -32,7 +32,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             ClauseKind::Allocate | ClauseKind::UsesAllocators => {
                 require!(
                     clause.has_only_predefined_allocators(),
-                    "flang ignores or rejects `{}`, whose allocator may have traits that matter; remove the clause",
+                    fault: "flang ignores or rejects `{}`, whose allocator may have traits that matter; remove the clause",
                     clause.text
                 );
                 remove_clause(&mut fix, region.node, clause);
@@ -72,7 +72,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     if !cured.is_empty() {
         require!(!region.node.hidden, "a macro, a template or a conditional hides part of the directive");
-        fix.message = Some(format!("dropped or respelled {}", listed(cured)));
+        fix.message = Some(reason!("dropped or respelled {}", listed(cured)));
     }
     cx.propose(region.node, fix)
 }

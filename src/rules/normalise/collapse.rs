@@ -52,9 +52,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if let Some(clause) =
         fixes_order.filter(|clause| matches!(clause, ClauseKind::Ordered | ClauseKind::Linear) || is_shown())
     {
-        return Err(reason!("flang cannot collapse this nest, and `{clause}` depends on the collapse"));
+        return Err(reason!(fault: "flang cannot collapse this nest, and `{clause}` depends on the collapse"));
     }
-    let mut fix = Fix::new(format!("collapsed {} of the {depth} loops", indices.len()));
+    let mut fix = Fix::new(reason!("collapsed {} of the {depth} loops", indices.len()));
     fix.splice(region.node, depth_text.span(), indices.len().to_string()).claim(region.ids());
     cx.propose(region.node, fix)
 }

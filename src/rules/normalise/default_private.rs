@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::analysis::is_passed_by_value;
 use crate::codegen::remove_clause;
 use crate::edit::Fix;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -43,7 +43,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         }
     }
     let names: Vec<_> = variables.into_iter().map(|(name, _)| name).collect();
-    let mut fix = Fix::new(format!("spelled out `{}`", clause.text));
+    let mut fix = Fix::new(reason!("spelled out `{}`", clause.text));
     let has_known_clauses = region.nested().all(|inner| inner.directive.clauses.is_empty());
     if has_known_clauses
         && region.require_known_names().is_ok()

@@ -3,7 +3,7 @@
 use crate::codegen::{Dispatch, Order, remove_clause, rename};
 use crate::edit::Fix;
 use crate::kernel::Nest;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::fault;
@@ -51,7 +51,7 @@ fn spell_out(cx: &Context, region: Region, is_all_of_teams: bool) -> Proof<()> {
         return Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the `loop` by hand"), &Order::Any);
     }
     let spelled = if uses_threads { "distribute" } else { "distribute parallel do" };
-    let mut fix = Fix::new(format!("replaced `loop` with `{spelled}`"));
+    let mut fix = Fix::new(reason!("replaced `loop` with `{spelled}`"));
     rename(&mut fix, region, |name| format!("{}{spelled}", &name[..name.len() - "loop".len()]))?;
     region.directive.clauses_of(ClauseKind::Bind).for_each(|clause| remove_clause(&mut fix, region.node, clause));
     cx.propose(region.node, fix)

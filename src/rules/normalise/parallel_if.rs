@@ -29,13 +29,13 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let at = region.node;
     let condition = clause.expr().ok_or_else(|| reason!("the condition in `{}` does not parse", clause.text))?;
     at.require_intrinsics(&["merge", "int"])?;
-    let mut fix = Fix::new(format!("replaced `{}` with a number of threads", clause.text));
+    let mut fix = Fix::new(reason!("replaced `{}` with a number of threads", clause.text));
     let is_for_all = clause.construct().is_none();
     let is_for_target = is_for_all && region.has(Leaf::Target);
     // The host runs one team unless it is asked for more.
     let limits_teams =
         is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause(ClauseKind::NumTeams));
-    let has_effects = at.effects_of(condition).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let has_effects = at.effects_of(condition).may_have_side_effects();
     let (p, mut condition, mut set_up) = (cx.prefix(region.ids()), condition.to_string(), String::new());
     if has_effects && region.has(Leaf::Target) {
         set_up = format!("logical :: {p}is_parallel\n{p}is_parallel = {condition}\n");

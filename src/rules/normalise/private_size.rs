@@ -34,7 +34,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             continue;
         };
         return fix_size(cx, target, &name, &variable, &bounds)
-            .map_err(|why| reason!("the bound for `{name}` cannot be applied: {}", why.0));
+            .map_err(|why| reason!("the bound for `{name}` cannot be applied: {}", why));
     }
     Ok(())
 }
@@ -79,7 +79,7 @@ fn fix_size(cx: &Context, target: Region, name: &Fragment, variable: &Entity, bo
     at.require_understood(target.contents())?;
     require!(bounds.len() == variable.rank()?, "it has {} dimensions", variable.rank()?);
     at.require_intrinsics(&["lbound", "ubound", "allocated"])?;
-    let mut fix = Fix::new(format!("gave the private `{name}` a fixed size"));
+    let mut fix = Fix::new(reason!("gave the private `{name}` a fixed size"));
     let actual: Vec<_> =
         (1..=bounds.len()).map(|dimension| [format!("{p}low{dimension}"), format!("{p}high{dimension}")]).collect();
     for node in at.span_of(target.contents()).filter(|node| node.mentions(name.lower()) && node.region().is_none()) {
@@ -129,7 +129,7 @@ fn keep_to_actual_bounds(fix: &mut Fix, node: Node, name: &Fragment, actual: &[[
     for call in effects.calls.iter().filter(|call| call.arguments.iter().any(|argument| is_it(argument.value()))) {
         let sees_layout = match call.name.text.lower() {
             "lbound" | "ubound" | "allocated" | "is_contiguous" => true,
-            _ => call.callee.is_procedure() && actual.len() > 1,
+            _ => call.is_procedure() && actual.len() > 1,
         };
         require!(!sees_layout, "`{}` at line {} may see its bounds or layout", call.name, node.line());
     }

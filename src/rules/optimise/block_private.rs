@@ -49,7 +49,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     for (name, read) in privates.iter().zip(first_unwritten_reads(region.node, nest.body.clone(), &privates)) {
         match movable(cx, &nest, &owners, name, read) {
             Ok(declaration) => moved.push((name, declaration)),
-            Err(why) => cx.remark(region.node, Status::Declined, reason!("`{name}` stays private: {}", why.0)),
+            Err(why) => cx.remark(region.node, Status::Declined, reason!("`{name}` stays private: {}", why)),
         }
     }
     if moved.is_empty() {
@@ -59,7 +59,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if let Some(preparation) = nest.with_end_dos()? {
         return cx.propose(region.node, preparation);
     }
-    let mut fix = Fix::new(format!("moved {} into a BLOCK", listed(moved.iter().map(|(name, _)| name))));
+    let mut fix = Fix::new(reason!("moved {} into a BLOCK", listed(moved.iter().map(|(name, _)| name))));
     for owner in owners {
         remove_items(&mut fix, owner, ClauseKind::Private, |item| {
             moved.iter().any(|(name, _)| name.lower() == item.lower())
@@ -120,23 +120,22 @@ fn require_dead_outside(cx: &Context, nest: &Nest, entity: &Entity) -> Proof<()>
     let why = "without the directive, which is conditional,";
     require!(entity.is_local() && entity.scope.unit() == unit, "{why} other procedures would see its value");
     let uses = cx.per_unit(unit, || SharedUses::of(unit));
-    let line = uses.lines.get(entity.name.lower()).copied().or(uses.hidden);
-    require!(line.is_none(), "{why} line {} may see its value", line.unwrap_or(0));
-    Ok(())
+    let user = uses.first.get(entity.name.lower()).copied().or(uses.hidden);
+    user.map_or(Ok(()), |id| Err(reason!("{why} line {} may see its value", unit.at(id).line())))
 }
 
-/// The first line at which a unit uses each name other than as a private variable or as the index of a loop.
+/// The first statement in which a unit uses each name other than as a private variable or as the index of a loop.
 #[derive(Default)]
 struct SharedUses {
-    lines: FxHashMap<String, usize>,
-    /// A line at which a macro may use any.
+    first: FxHashMap<String, usize>,
+    /// A statement in which a macro may use any.
     hidden: Option<usize>,
 }
 
 impl SharedUses {
     fn of(unit: Node) -> Self {
         let mut uses = Self {
-            hidden: unit.inside().find(|node| node.hidden && node.class != Class::Template).map(Node::line),
+            hidden: unit.inside().find(|node| node.hidden && node.class != Class::Template).map(|node| node.id),
             ..Self::default()
         };
         for node in unit.inside().filter(|node| node.class == Class::Code && node.head() != Head::Specification) {
@@ -152,8 +151,8 @@ impl SharedUses {
                     })
             };
             for name in names(node.text().lower()) {
-                if !uses.lines.contains_key(name) && !is_own(name) {
-                    uses.lines.insert(name.to_owned(), node.line());
+                if !uses.first.contains_key(name) && !is_own(name) {
+                    uses.first.insert(name.to_owned(), node.id);
                 }
             }
         }

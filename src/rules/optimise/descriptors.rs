@@ -43,10 +43,8 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         return Ok(());
     };
     let Some(region) = sole_loop(site, target) else { return Ok(()) };
-    let accesses: Vec<_> = site
-        .statements()
-        .flat_map(|node| node.effects().accesses.into_iter().map(move |access| (node, access)))
-        .collect();
+    let accesses: Vec<_> =
+        site.statements().flat_map(|node| node.effects().accesses.iter().map(move |access| (node, access))).collect();
     let names = accesses.iter().map(|(_, access)| access.name).unique_by(|name| name.lower());
     let arrays: Vec<_> = names
         .filter_map(|name| Some((name, target.node.variable(name).ok().filter(has_removable_descriptor)?)))
@@ -71,7 +69,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
                 pairs.push(*name);
                 tests.push(test);
             }
-            Err(why) => cx.remark(target.node, Status::Declined, reason!("`{name}` keeps its descriptor: {}", why.0)),
+            Err(why) => cx.remark(target.node, Status::Declined, reason!("`{name}` keeps its descriptor: {}", why)),
         }
     }
     if pairs.is_empty() {
@@ -81,7 +79,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         return cx.propose(target.node, preparation);
     }
     let selectors = pairs.iter().map(|name| format!("{name} => {name}")).join(", ");
-    let mut fix = Fix::new(format!("passed {} by address and bounds", listed(&pairs)));
+    let mut fix = Fix::new(reason!("passed {} by address and bounds", listed(&pairs)));
     fix.before(target.node, format!("if ({}) then\nassociate ({selectors})", tests.join(" .and. ")))
         .after_aligned(target.node.at(target.last), target.node, "end associate\nend if")
         .claim(target.ids());
@@ -137,14 +135,13 @@ fn require_plain_kernel(site: &Site, target: Region) -> Proof<()> {
         let other = region.directive.clauses.iter().find(|clause| !is_inert(region, clause));
         require!(other.is_none(), "the kernel has `{}`", other.map_or("", |clause| clause.text.spelled()));
     }
-    let calling = site.statements().find(|node| node.effects().calls.iter().any(|call| call.callee.is_procedure()));
-    require!(calling.is_none(), "line {} calls a procedure", calling.map_or(0, Node::line));
-    Ok(())
+    let calling = site.statements().find(|node| node.effects().calls_procedure());
+    calling.map_or(Ok(()), |node| Err(reason!("line {} calls a procedure", node.line())))
 }
 
 /// Whether a clause has no effect where the loop has no iterations, and treats all kinds of array alike.
 fn is_inert(region: Region, clause: &Clause) -> bool {
-    let calls_out = |expr| region.node.effects_of(expr).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let calls_out = |expr| region.node.effects_of(expr).may_have_side_effects();
     match clause.kind {
         Map => {
             region.directive.maps().filter(|map| std::ptr::eq(map.clause, clause)).all(|map| map.modifiers.is_empty())
@@ -178,10 +175,13 @@ fn require_same_data(site: &Site, target: Region, name: &Fragment, array: &Entit
 
 /// Checks that a reference means the same for an array that is neither allocatable nor a pointer.
 fn require_plain_use(node: Node, access: &Access, array: &Entity) -> Proof<()> {
-    let line = node.line();
-    require!(node.variable(access.name).is_ok_and(|seen| seen == *array), "line {line} gives its name another meaning");
+    require!(
+        node.variable(access.name).is_ok_and(|seen| seen == *array),
+        "line {} gives its name another meaning",
+        node.line()
+    );
     let is_inquiry = access.mode == Mode::Inquire && !node.mentions("allocated") && !node.mentions("associated");
-    require!(is_inquiry || is_element(node, access), "line {line} uses more than an element of it");
+    require!(is_inquiry || is_element(node, access), "line {} uses more than an element of it", node.line());
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use crate::codegen::{Dispatch, Order};
 use crate::edit::Fix;
 use crate::kernel::Nest;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
@@ -34,12 +34,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return Ok(());
     }
     require!(region.directive.clause(ClauseKind::Ordered).is_none(), "the loop is ordered");
-    let asking = nest.asks_for_ids();
-    require!(
-        asking.is_none(),
-        "line {} asks about teams or threads, whose number would change",
-        asking.map_or(0, Node::line)
-    );
+    if let Some(asking) = nest.asks_for_ids() {
+        return Err(reason!("line {} asks about teams or threads, whose number would change", asking.line()));
+    }
     require_no_conflict(cx, region.node, region.ids())?;
     let mut dispatch = Dispatch::new(cx, &nest)?;
     dispatch.is_optional = variant.is_none();

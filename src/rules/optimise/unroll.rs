@@ -56,7 +56,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
                 budget -= array.bytes;
                 unrolled.extend(loops.into_iter().map(|(header, trips)| (header, trips, name.clone())));
             }
-            Err(why) => cx.remark(site.anchor, Status::Declined, reason!("`{name}` stays in memory: {}", why.0)),
+            Err(why) => cx.remark(site.anchor, Status::Declined, reason!("`{name}` stays in memory: {}", why)),
         }
     }
     unrolled.retain(|(header, ..)| !has_own_directive(*header));
@@ -64,7 +64,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         require_no_conflict(cx, site.anchor, site.ids.clone())?;
     }
     let mut fix =
-        Fix::new(format!("unrolled the loops over {}", listed(unrolled.iter().map(|(.., name)| name).unique())));
+        Fix::new(reason!("unrolled the loops over {}", listed(unrolled.iter().map(|(.., name)| name).unique())));
     for &(header, trips, _) in unrolled.iter().unique_by(|(header, ..)| header.id) {
         fix.directive_before(header, "!dir$ unroll");
         make_constant(trips, &mut fix, header);
@@ -148,14 +148,17 @@ fn is_parameter(node: Node, name: &str) -> bool {
 }
 
 fn unrollable_trips(site: &Site, header: Node) -> Proof<Trips> {
-    let line = header.line();
-    let trips =
-        Trips::of(site, header).ok_or_else(|| reason!("no constant limits the trips of the loop at line {line}"))?;
-    require!(trips.most() <= MAX_TRIPS, "the loop at line {line} runs more than {MAX_TRIPS} times");
-    require!(unrolled_size(site, header) <= MAX_UNROLLED_STATEMENTS, "the loop at line {line} is too large to unroll");
-    require!(!Nest::belongs_to_directive(header), "the loop at line {line} belongs to a directive");
+    let trips = Trips::of(site, header)
+        .ok_or_else(|| reason!("no constant limits the trips of the loop at line {}", header.line()))?;
+    require!(trips.most() <= MAX_TRIPS, "the loop at line {} runs more than {MAX_TRIPS} times", header.line());
+    require!(
+        unrolled_size(site, header) <= MAX_UNROLLED_STATEMENTS,
+        "the loop at line {} is too large to unroll",
+        header.line()
+    );
+    require!(!Nest::belongs_to_directive(header), "the loop at line {} belongs to a directive", header.line());
     let is_kept = header.compiler_directives().any(|directive| directive.text().lower().starts_with("nounroll"));
-    require!(!is_kept, "the loop at line {line} has `nounroll`");
+    require!(!is_kept, "the loop at line {} has `nounroll`", header.line());
     Ok(trips)
 }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::analysis::is_passed_by_value;
 use crate::codegen::{into_one_arm, serialise};
 use crate::edit::Fix;
-use crate::message::{Proof, require};
+use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -33,14 +33,14 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if only_waits {
         require!(
             region.directive.clause(ClauseKind::TaskReduction).is_none(),
-            "flang cannot compile `task_reduction` for the device"
+            fault: "flang cannot compile `task_reduction` for the device"
         );
         // On the host, a procedure may wait for its caller's tasks.
         if region.target().is_none() {
             return Ok(());
         }
         region.shared_end()?;
-        let mut fix = Fix::new(format!("dropped `{innermost}`, since every task has run by then"));
+        let mut fix = Fix::new(reason!("dropped `{innermost}`, since every task has run by then"));
         region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
         return cx.propose(region.node, fix);
     }
@@ -53,7 +53,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let written = contents.flat_map(|node| {
         node.effects()
             .accesses
-            .into_iter()
+            .iter()
             .filter(move |access| access.mode.writes() && !matches!(node.syntax(), Stmt::Do(_)))
             .map(move |access| (node, access.name))
     });

@@ -37,9 +37,9 @@ fn check_written(cx: &Context, region: Region) -> Proof<()> {
         require!(region.has(Leaf::Parallel), "write it as `parallel do`, or remove the inner `parallel`");
         require!(!region.has_clause(ClauseKind::Ordered), "the loop is ordered");
         require!(Nest::of(region)?.asks_for_ids().is_none(), "the loop asks for thread numbers");
-        serialise(cx, region, &[], Fix::new(format!("ran the inner loop on one thread, since {FAULT}")))
+        serialise(cx, region, &[], Fix::new(reason!("ran the inner loop on one thread, since {FAULT}")))
     };
-    cure().map_err(|why| reason!("{FAULT}: {}", why.0))
+    cure().map_err(|why| reason!(fault: "{FAULT}: {}", why))
 }
 
 /// The procedure may also be called outside any `parallel`, or may never reach its loop.

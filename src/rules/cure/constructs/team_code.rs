@@ -3,7 +3,7 @@
 use crate::Status;
 use crate::analysis::{Mode, is_passed_by_value};
 use crate::edit::Fix;
-use crate::message::{Proof, reason, require};
+use crate::message::{Proof, Reason, reason, require};
 use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Node, Region};
@@ -11,7 +11,7 @@ use crate::source::Class;
 use crate::syntax::{Fragment, Stmt};
 
 pub struct Fault<'a> {
-    message: String,
+    message: Reason,
     /// If not, the program may never reach the fault, or may not be able to tell.
     is_certain: bool,
     /// Statements that now run on every thread, and would have to be kept to one.
@@ -20,15 +20,15 @@ pub struct Fault<'a> {
 
 impl Fault<'_> {
     pub fn new(message: &str, is_certain: bool) -> Self {
-        Self { message: message.to_owned(), is_certain, to_guard: Vec::new() }
+        Self { message: message.into(), is_certain, to_guard: Vec::new() }
     }
 
     /// Has `propose` complete a fix that says what was `done`, or else reports the fault.
     pub fn cure(self, cx: &Context, region: Region, done: &str, propose: impl FnOnce(Fix) -> Proof<()>) {
         let guardable = self.to_guard.into_iter().try_for_each(require_guardable);
-        if let Err(why) = guardable.and_then(|()| propose(Fix::new(format!("{done}, since {}", self.message)))) {
+        if let Err(why) = guardable.and_then(|()| propose(Fix::new(reason!("{done}, since {}", self.message)))) {
             let status = if self.is_certain { Status::Error } else { Status::Warning };
-            cx.remark(region.node, status, reason!("{}, and {}", self.message, why.0));
+            cx.remark(region.node, status, reason!("{}, and {}", self.message, why));
         }
     }
 }
@@ -39,7 +39,7 @@ pub fn race(region: Region<'_>) -> Option<Fault<'_>> {
     let statements = region.node.span_of(region.contents()).filter(|node| node.class == Class::Code);
     let sequential: Vec<_> = statements.filter(is_sequential).collect();
     let (node, name) = racing_write(region, &sequential)?;
-    let message = format!("flang has every thread of a team update `{name}` at line {}", node.line());
+    let message = reason!("flang has every thread of a team update `{name}` at line {}", node.line());
     Some(Fault { message, is_certain: false, to_guard: sequential })
 }
 
@@ -55,8 +55,7 @@ fn racing_write<'a>(region: Region<'a>, sequential: &[Node<'a>]) -> Option<(Node
             || region.target().is_some_and(|target| is_passed_by_value(target, &variable));
         !is_own || variable.has(Attributes::POINTER) || variable.is_associate_name()
     };
-    let accesses =
-        || sequential.iter().flat_map(|&node| node.effects().accesses.into_iter().map(move |one| (node, one)));
+    let accesses = || sequential.iter().flat_map(|&node| node.effects().accesses.iter().map(move |one| (node, one)));
     let path = |text: &Fragment| text.compact().split(['(', ')']).step_by(2).collect::<String>();
     let read: Vec<_> =
         accesses().filter(|(_, one)| one.mode.reads()).map(|(_, one)| path(&one.designator.text)).collect();
@@ -75,8 +74,8 @@ fn racing_write<'a>(region: Region<'a>, sequential: &[Node<'a>]) -> Option<(Node
 
 /// LLVM must be able to keep the statement's side effects to one thread, or the device link fails.
 fn require_guardable(node: Node) -> Proof<()> {
-    let calls = node.effects().calls;
-    let is_plain = calls.iter().all(|call| call.reference.is_some() && !call.callee.may_have_side_effects())
+    let calls = &node.effects().calls;
+    let is_plain = calls.iter().all(|call| call.reference.is_some() && !call.may_have_side_effects())
         && !["print", "write"].into_iter().any(|word| node.mentions(word));
     require!(is_plain, "line {} has side effects that LLVM may fail to keep to one thread", node.line());
     Ok(())

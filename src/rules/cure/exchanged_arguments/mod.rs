@@ -37,7 +37,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
                 format!("flang miscompiles `{name}` because {variables} can reach it through different dummies");
             let advice =
                 format!("declare the dummies of `{name}` TARGET, or compile it with `-mmlir -dummy-arg-tbaa=false`");
-            cx.remark(first, Status::Error, reason!("{fault}, and {}; {advice}", why.0));
+            cx.remark(first, Status::Error, reason!("{fault}, and {}; {advice}", why));
         }
     }
     Ok(())
@@ -58,7 +58,7 @@ fn keep_out_of_line(cx: &Context, first: Node, conflict: &Conflict, why: &Reason
     let exposed = conflict.calls.iter().filter(|edge| !is_kept_out_of_line(edge));
     exposed.clone().try_for_each(require_reachable)?;
     let variables = listed(&conflict.variables);
-    let mut fix = Fix::new(format!("kept the calls that exchange {variables} out of line, since {}", why.0));
+    let mut fix = Fix::new(reason!("kept the calls that exchange {variables} out of line, since {}", why));
     let overriding = exposed.clone().flat_map(|edge| written_around(edge.statement));
     for line in overriding.filter(|line| line.first_word() != NOINLINE).unique_by(|line| line.id) {
         fix.delete(line);

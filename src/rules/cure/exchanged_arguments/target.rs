@@ -32,7 +32,7 @@ pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Pr
         require!(caller.ancestors().contains(&host), "`{name}` is public, and is called from outside its module");
         return private_copy(cx, host, procedure, &name);
     }
-    let mut fix = Fix::new(format!("declared {} TARGET in `{name}`", listed(&dummies)));
+    let mut fix = Fix::new(reason!("declared {} TARGET in `{name}`", listed(&dummies)));
     specify(&mut fix, procedure, &dummies, format!("target :: {}", dummies.iter().join(", ")));
     fix.claim(procedure.id..procedure.id + 1);
     Ok(fix)
@@ -70,7 +70,7 @@ fn require_no_new_temporary(procedure: Node, dummies: &[&Fragment]) -> Proof<()>
             Stmt::Assignment { target, .. } => node.is_scalar(target) != Ok(true) || node.ancestors().any(is_forall),
             action => matches!(action, Stmt::Where { .. } | Stmt::Forall { .. }),
         };
-        let accesses = if is_array_assignment { node.effects().accesses } else { Vec::new() };
+        let accesses = if is_array_assignment { &node.effects().accesses[..] } else { &[] };
         let targets = accesses.iter().filter(|access| {
             let shared = Attributes::TARGET | Attributes::POINTER;
             let was_target = |found: Designator| found.parts.iter().any(|part| part.entity.has(shared));
@@ -118,7 +118,7 @@ fn private_copy(cx: &Context, host: Node, procedure: Node, name: &Fragment) -> P
         .take(MAX_NAMES)
         .find(is_free)
         .ok_or_else(|| reason!("no name for a copy of `{name}` is known to be free"))?;
-    let mut fix = Fix::new(format!("made device code call `{copy}`, a private copy of `{name}`"));
+    let mut fix = Fix::new(reason!("made device code call `{copy}`, a private copy of `{name}`"));
     let calls = device_calls(cx, host, procedure, name.lower());
     require!(!calls.is_empty(), "device code does not call `{name}` by name");
     for edge in calls {

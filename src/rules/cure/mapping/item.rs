@@ -159,7 +159,7 @@ impl Destination {
 }
 
 pub fn require_repeatable(at: Node, expr: &Expr) -> Proof<()> {
-    let has_effects = at.effects_of(expr).calls.iter().any(|call| call.callee.may_have_side_effects());
+    let has_effects = at.effects_of(expr).may_have_side_effects();
     require!(!has_effects, "`{expr}` calls a function that may have side effects");
     Ok(())
 }

@@ -30,8 +30,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if items.is_empty() || region.node.unit().is_device_procedure() {
         return Ok(());
     }
-    take_next_step(cx, region, &items)
-        .map_err(|why| reason!("flang may map this component wrongly if its parent is on the device, and {}", why.0))
+    take_next_step(cx, region, &items).map_err(
+        |why| reason!(fault: "flang may map this component wrongly if its parent is on the device, and {}", why),
+    )
 }
 
 fn take_next_step(cx: &Context, region: Region, items: &[Item]) -> Proof<()> {
@@ -66,7 +67,7 @@ fn send_bounds(cx: &Context, region: Region, items: &[Item]) -> Proof<bool> {
         return Ok(false);
     }
     region.require_bound()?;
-    let mut fix = Fix::new(format!("sent the bounds of {} to the device", listed(&components)));
+    let mut fix = Fix::new(reason!("sent the bounds of {} to the device", listed(&components)));
     fix.before(at, wait_for(region) + &code);
     cx.propose(at, fix)?;
     bounds::add_procedures(cx, at, procedures).map(|()| true)

@@ -7,7 +7,7 @@ use super::item::{
 };
 use crate::codegen::{into_one_arm, wait_for};
 use crate::edit::Fix;
-use crate::message::{Proof, listed};
+use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, MapType, Modifier};
 use crate::rules::context::Context;
 use crate::sema::Region;
@@ -27,7 +27,7 @@ pub fn move_data_alone(cx: &Context, region: Region, items: &[Item]) -> Proof<Op
         return Ok(Some(fix));
     }
     let names = listed(items.iter().map(|item| &item.expr));
-    let mut fix = Fix::new(format!("moved the data of {names} apart from its parent"));
+    let mut fix = Fix::new(reason!("moved the data of {names} apart from its parent"));
     make_synchronous(&mut fix, region);
     let (prefix, destination) = (cx.prefix(region.ids()), Destination::of(region)?);
     let held = if region.has(Leaf::Transfer) { MapType::Release } else { MapType::Alloc };

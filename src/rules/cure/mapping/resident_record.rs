@@ -44,8 +44,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return Ok(());
     }
     let names = listed(records.iter().map(|record| &record.item));
-    hold(cx, region, &records, Fix::new(format!("kept {names} from being copied where it is on the device")))
-        .map_err(|why| reason!("flang may overwrite {names} if it is on the device already, and {}", why.0))
+    hold(cx, region, &records, Fix::new(reason!("kept {names} from being copied where it is on the device")))
+        .map_err(|why| reason!(fault: "flang may overwrite {names} if it is on the device already, and {}", why))
 }
 
 fn copied_records(region: Region<'_>) -> Vec<Record<'_>> {
@@ -95,7 +95,7 @@ fn holds_values(definition: Node) -> bool {
 /// Whether the statements just before a data region around this one take the item's address.
 fn is_held(region: Region, item: &Expr) -> bool {
     let takes_address = |statement: Node| {
-        let mut calls = statement.effects().calls.into_iter().filter(|call| call.name.name() == Some("loc"));
+        let mut calls = statement.effects().calls.iter().filter(|call| call.name.name() == Some("loc"));
         calls.any(|call| matches!(call.arguments, [own] if own.text.compact() == item.text.compact()))
     };
     region.and_ancestors().skip(1).filter(|outer| outer.has(Leaf::TargetData)).any(|data| {

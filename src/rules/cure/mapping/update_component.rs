@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::item::{Destination, indirect_parent, is_plain_data, make_synchronous, require_repeatable, with_data};
 use crate::codegen::remove_items;
 use crate::edit::Fix;
-use crate::message::{Proof, listed, require};
+use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Modifier, Transfer};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -39,7 +39,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     region.require_bound()?;
     require!(
         !region.directive.clauses.iter().any(|clause| clause.has(Modifier::Iterator)),
-        "flang rejects `{first}`, whose parent may depend on an iterator"
+        fault: "flang rejects `{first}`, whose parent may depend on an iterator"
     );
     let prefix = cx.prefix(region.ids());
     let distinct: Vec<_> = parents.iter().map(|(parent, _)| parent).unique_by(|parent| parent.compact()).collect();
@@ -47,7 +47,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         let number = distinct.iter().take_while(|other| other.compact() != parent.compact()).count() + 1;
         format!("{prefix}parent{}", if distinct.len() > 1 { number.to_string() } else { String::new() })
     };
-    let mut fix = Fix::new(format!("gave {} a name of its own", listed(&distinct)));
+    let mut fix = Fix::new(reason!("gave {} a name of its own", listed(&distinct)));
     for (parent, item) in &parents {
         let start = item.span().start;
         fix.splice(at, start..start + parent.span().len(), name_of(parent));
@@ -77,7 +77,7 @@ fn fetch_data_alone(cx: &Context, region: Region) -> Proof<Option<Fix>> {
     }
     region.require_bound()?;
     let (alias, destination) = (format!("{}data", cx.prefix(region.ids())), Destination::of(region)?);
-    let mut fix = Fix::new(format!("fetched the data of {} apart from its parent", listed(&fetched)));
+    let mut fix = Fix::new(reason!("fetched the data of {} apart from its parent", listed(&fetched)));
     for clause in region.directive.clauses_of(ClauseKind::From) {
         let modifier = if clause.has(Modifier::Present) { "present: " } else { "" };
         let clauses = [format!("from({modifier}{alias})")].into_iter().chain(destination.clauses()).join(" ");

@@ -6,7 +6,7 @@ mod split;
 use crate::codegen::{Dispatch, Order, remove_clause, serialise};
 use crate::edit::Fix;
 use crate::kernel::Nest;
-use crate::message::Proof;
+use crate::message::{Proof, Reason, reason};
 use crate::omp::{ClauseKind, Leaf, Share};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -29,17 +29,14 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return Ok(());
     }
     let Err(why) = in_parallel(cx, region) else { return Ok(()) };
-    let mut fix = without_ordered_directives(region, format!("ran the ordered loop on one thread, because {}", why.0));
+    let mut fix = without_ordered_directives(region, reason!("ran the ordered loop on one thread, because {}", why));
     if !region.has(Leaf::Parallel) {
         return serialise(cx, region, &[], fix);
     }
     region.require_bound()?;
     // An `ordered` region in a procedure needs the clause.
     let may_call = || {
-        region
-            .node
-            .span_of(region.contents())
-            .any(|node| node.syntax().is_opaque() || node.effects().calls.iter().any(|call| call.callee.is_procedure()))
+        region.node.span_of(region.contents()).any(|node| node.syntax().is_opaque() || node.effects().calls_procedure())
     };
     for clause in &region.directive.clauses {
         if clause.kind == ClauseKind::NumThreads
@@ -72,19 +69,27 @@ fn in_parallel(cx: &Context, region: Region) -> Proof<()> {
     let is_pinned = !is_cyclic
         && (nest.shows_its_schedule() || phases.as_ref().is_ok_and(|phases| phases.require_independent(true).is_err()));
     let dispatch =
-        |how: &str, order| Dispatch::new(cx, &nest)?.propose(without_ordered_directives(region, how), &order);
+        |how: Reason, order| Dispatch::new(cx, &nest)?.propose(without_ordered_directives(region, how), &order);
     let phases = match phases {
         Ok(phases) if !is_pinned => phases,
         Err(why) if !is_pinned && !asks_for_ids => return Err(why),
         Err(_) if is_cyclic => {
-            return dispatch("had the threads take turns at whole iterations", Order::InTurns(nest.body.clone()));
+            return dispatch(
+                "had the threads take turns at whole iterations".into(),
+                Order::InTurns(nest.body.clone()),
+            );
         }
-        _ => return dispatch("ran the iterations one by one, on the threads that the schedule names", Order::OneByOne),
+        _ => {
+            return dispatch(
+                "ran the iterations one by one, on the threads that the schedule names".into(),
+                Order::OneByOne,
+            );
+        }
     };
     let split = without_ordered_directives(region, "split the loop into parallel kernels and one that runs in order");
     split::propose(cx, &nest, &phases, split).or_else(|why| {
         dispatch(
-            &format!("had the threads take turns at the ordered part; it is not split, because {}", why.0),
+            reason!("had the threads take turns at the ordered part; it is not split, because {}", why),
             Order::InTurns(phases.ordered()),
         )
     })
@@ -98,7 +103,7 @@ fn ordered_directives(region: Region) -> impl Iterator<Item = Region> + Clone {
     region.nested().filter(|inner| inner.has(Leaf::Ordered)).filter(binds_to_it)
 }
 
-fn without_ordered_directives(region: Region, message: impl Into<String>) -> Fix {
+fn without_ordered_directives(region: Region, message: impl Into<Reason>) -> Fix {
     let mut fix = Fix::new(message);
     for directive in ordered_directives(region).flat_map(Region::directive_and_end) {
         fix.delete(directive);

@@ -80,7 +80,7 @@ impl<'p, 'a> Phases<'p, 'a> {
         let mut shared: Vec<(usize, Node, Access)> = Vec::new();
         for (phase, node) in (0..3).flat_map(|phase| self.statements(phase).map(move |node| (phase, node))) {
             let effects = node.effects();
-            let has_unseen_effects = effects.calls.iter().any(|call| call.callee.may_have_side_effects());
+            let has_unseen_effects = effects.may_have_side_effects();
             require!(
                 !(knows_its_threads && has_unseen_effects),
                 "line {} calls a procedure that is not pure",
@@ -91,7 +91,7 @@ impl<'p, 'a> Phases<'p, 'a> {
                     || indices.iter().any(|index| index.lower() == access.name.lower())
             };
             shared.extend(
-                effects.accesses.into_iter().filter(|access| !is_own(access)).map(|access| (phase, node, access)),
+                effects.accesses.iter().copied().filter(|access| !is_own(access)).map(|access| (phase, node, access)),
             );
         }
         for (phase, node, write) in shared.iter().filter(|(_, _, access)| access.mode.writes()) {

@@ -62,12 +62,12 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             Err(why) => {
                 require!(
                     Nest::is_worksharing(region),
-                    "flang gets the reduction over `{}` wrong, and {}",
+                    fault: "flang gets the reduction over `{}` wrong, and {}",
                     array.name,
-                    why.0
+                    why
                 );
-                cx.warn_now(region.node, reason!("one thread runs this loop, because {}", why.0));
-                return serialise(cx, region, &[], Fix::new(format!("reduced `{}` on one thread", array.name)));
+                cx.warn_now(region.node, reason!("one thread runs this loop, because {}", why));
+                return serialise(cx, region, &[], Fix::new(reason!("reduced `{}` on one thread", array.name)));
             }
         }
     }
@@ -88,7 +88,7 @@ impl Array<'_> {
     /// Makes each statement that updates the array atomic, so that no copies are needed.
     fn in_place(&self, region: Region) -> Proof<Fix> {
         let (operator, name) = (Operator::of(self.clause)?, self.name.lower());
-        let mut fix = self.without_clause(region, Fix::new(format!("reduced `{}` with atomic updates", self.name)));
+        let mut fix = self.without_clause(region, Fix::new(reason!("reduced `{}` with atomic updates", self.name)));
         for node in region.node.span_of(region.contents()).filter(|node| node.mentions(name)) {
             if let Some(inner) = node.region() {
                 remove_items(&mut fix, inner, ClauseKind::Reduction, |item| item.base_name() == name);

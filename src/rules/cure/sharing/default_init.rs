@@ -45,7 +45,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         let is_simple = lifecycle(name).is_some_and(|lifecycle| !lifecycle.allocatables && !lifecycle.finaliser);
         require!(
             is_simple,
-            "flang does not give the private `{name}` its default values, and its type has a finaliser or allocatable components; assign the values in the construct"
+            fault: "flang does not give the private `{name}` its default values, and its type has a finaliser or allocatable components; assign the values in the construct"
         );
     }
     if read.is_empty() { Ok(()) } else { by_hand(cx, region, format!("gave {} default values by hand", listed(read))) }

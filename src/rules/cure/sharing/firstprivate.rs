@@ -69,7 +69,7 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
             }
         }
     }
-    let mut fix = Fix::new(format!("carried out `{}` by hand", clause.text));
+    let mut fix = Fix::new(reason!("carried out `{}` by hand", clause.text));
     remove_clause(&mut fix, region.node, clause);
     host.propose_around(cx, region, fix)
 }

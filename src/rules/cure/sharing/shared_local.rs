@@ -39,10 +39,10 @@ fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
     let nest = nest.map(Nest::of).transpose()?.filter(|nest| nest.asks_for_ids().is_none());
     if nest.is_none() {
         return super::team_buffer::propose(cx, region, &name).map_err(|obstacle| {
-            reason!("{why}, and {}; make it an array with an element for each team, and map that", obstacle.0)
+            reason!(fault: "{why}, and {}; make it an array with an element for each team, and map that", obstacle)
         });
     }
-    let mut fix = Fix::new(format!("ran the inner loop on one thread, since {why}"));
+    let mut fix = Fix::new(reason!("ran the inner loop on one thread, since {why}"));
     if let Some(outer) = region.parent().filter(|&outer| can_use_threads(outer, region)) {
         rename(&mut fix, outer, |name| format!("{name} parallel do"))?;
     }
@@ -50,9 +50,10 @@ fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
 }
 
 fn written_team_variable(region: Region) -> Option<Fragment> {
-    let writes = region.node.span_of(region.contents()).flat_map(|node| {
-        node.effects().accesses.into_iter().filter(|access| access.mode.writes()).map(move |access| (node, access.name))
-    });
+    let writes = region
+        .node
+        .span_of(region.contents())
+        .flat_map(|node| node.effects().writes().map(move |access| (node, access.name)));
     let indices = region.loop_indices();
     let mut shared = writes.filter(|(node, name)| {
         indices.iter().all(|index| index.lower() != name.lower())
@@ -212,5 +213,5 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
     }
     let (mut host, prefix) = (HostCopies::default(), cx.prefix(target.ids()));
     names.iter().try_for_each(|name| host.copy(cx, target, name, &prefix, true))?;
-    host.propose_around(cx, target, Fix::new(format!("gave the threads one copy of {} to share", listed(names))))
+    host.propose_around(cx, target, Fix::new(reason!("gave the threads one copy of {} to share", listed(names))))
 }

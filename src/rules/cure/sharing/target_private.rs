@@ -3,7 +3,7 @@
 use crate::analysis::is_passed_by_value;
 use crate::codegen::{HostCopies, remove_items};
 use crate::edit::Fix;
-use crate::message::{Proof, listed};
+use crate::message::{Proof, listed, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, FLANG_22, Rule};
@@ -32,7 +32,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             host.copy(cx, region, name, &prefix, false)?;
         }
     }
-    let mut fix = Fix::new(format!("made {} private by hand", listed(&names)));
+    let mut fix = Fix::new(reason!("made {} private by hand", listed(&names)));
     remove_items(&mut fix, region, ClauseKind::Private, |_| true);
     host.propose_around(cx, region, fix)
 }

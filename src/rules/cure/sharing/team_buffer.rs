@@ -28,7 +28,7 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
     }
     let p = cx.prefix(target.ids());
     let mut fix =
-        Fix::new(format!("moved `{name}` into a buffer with a slice for each team, so that threads share it"));
+        Fix::new(reason!("moved `{name}` into a buffer with a slice for each team, so that threads share it"));
     let (first, last) = scope_of(&mut fix, parallel, name, variable.scope)?;
     let teams = parallel.and_ancestors().find(|outer| outer.has(Leaf::Teams));
     let count = match teams.map(|teams| (teams, teams.directive.items(ClauseKind::NumTeams).pop())) {

@@ -32,7 +32,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     };
     stops.into_iter().try_for_each(|stop| {
         let cured = trap::plan(cx, stop, &why).and_then(|fix| cx.propose(stop, fix));
-        cured.map_err(|why| reason!("the STOP at line {} will not link for the device, and {}", stop.line(), why.0))
+        cured.map_err(|why| reason!("the STOP at line {} will not link for the device, and {}", stop.line(), why))
     })
 }
 

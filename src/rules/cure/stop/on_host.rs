@@ -70,7 +70,7 @@ impl<'a> Plan<'_, 'a> {
 
     fn is_known_on_host(&self, at: Node, expr: &Expr) -> bool {
         let effects = at.effects_of(expr);
-        effects.calls.iter().all(|call| call.callee.is_intrinsic())
+        effects.calls_only_intrinsics()
             && effects.accesses.iter().all(|access| {
                 let constant = at.variable(access.name).ok().filter(|entity| entity.has(Attributes::PARAMETER));
                 constant.is_some() && constant == self.kernel.node.variable(access.name).ok()

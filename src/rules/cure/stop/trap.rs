@@ -1,7 +1,8 @@
 //! Ends the program from the device as flang's own device runtime would: with a message and a trap.
 
+use crate::Origin;
 use crate::edit::Fix;
-use crate::message::{Proof, Reason};
+use crate::message::{Proof, Reason, reason};
 use crate::rules::context::Context;
 use crate::sema::{Callee, Node};
 use crate::source::Class;
@@ -27,8 +28,7 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
     let (statement, unit) = (stop.action_text(), stop.unit().unit_name());
     let terminator = if stop.is_intrinsic("achar") { "achar(0)" } else { "char(0)" };
     let c_string = |text: &str| format!("'{}'//{terminator}", text.replace('\'', "''"));
-    let origin = stop.source().origin(stop.line() - 1).filter(|_| stop.file.input_lines.is_empty());
-    let (path, line) = origin.map_or((stop.source().name.clone(), stop.line()), |origin| (origin.file, origin.line));
+    let Origin { file: path, line } = stop.line();
     let file = c_string(path.rsplit(['/', '\\']).next().unwrap_or_default());
     let (text, unit) = (c_string(statement.spelled()), c_string(unit.as_ref().map_or("", |name| name.spelled())));
     let declarations = [if stop.must_be_pure() { PURE_HOST_TEST } else { HOST_TEST }, ABORT].join("\n");
@@ -38,7 +38,7 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
         declarations.replace('@', &prefix)
     );
     let mut fix =
-        Fix::new(format!("made `{statement}` abort on the device; its code is not the exit status, since {}", why.0));
+        Fix::new(reason!("made `{statement}` abort on the device; its code is not the exit status, since {}", why));
     fix.replace_action(stop, code)?;
     Ok(fix)
 }

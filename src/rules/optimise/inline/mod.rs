@@ -83,7 +83,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         match allowed {
             Ok(()) => chosen.push((word, candidate)),
             Err(why) => {
-                let remark = reason!("{} gets no `{word}`: {}", listed(candidate.names()), why.0);
+                let remark = reason!("{} gets no `{word}`: {}", listed(candidate.names()), why);
                 cx.remark(candidate.statement, Status::Declined, remark);
             }
         }
@@ -136,7 +136,7 @@ fn propose(cx: &Context, site: &Site, chosen: Vec<(&'static str, &Candidate)>) -
         let names: Vec<_> = marked.flat_map(|(_, candidate)| candidate.names()).unique().collect();
         (!names.is_empty()).then(|| format!("{} `{wanted}`", listed(names)))
     });
-    let mut fix = Fix::new(format!("marked calls of {}", summaries.format(", and of ")));
+    let mut fix = Fix::new(reason!("marked calls of {}", summaries.format(", and of ")));
     for (word, candidate) in chosen {
         annotate(&mut fix, candidate.statement, word)?;
     }
