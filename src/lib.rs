@@ -17,7 +17,7 @@ mod settings;
 mod source;
 mod syntax;
 
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Defect};
 pub use engine::{may_offload, rewrite};
 pub use outcome::{Finding, Kernel, Origin, Outcome, Refusal, Status};
 pub use sema::Index;

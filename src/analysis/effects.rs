@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Attributes, Callee, Entity, Node};
 use crate::source::Class;
-use crate::syntax::{Concurrent, Expr, ExprKind, Fragment, Head, Parsed, Stmt};
+use crate::source::words::names;
+use crate::syntax::{Concurrent, Expr, ExprKind, Fragment, Head, Locality, Parsed, Stmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -145,6 +146,12 @@ impl<'a> Node<'a> {
         self.effects().accesses.iter().any(|one| one.mode.reads() && one.name.lower() == name)
     }
 
+    /// The lower-case names of the variables that it uses. For a statement that does not parse, all of its names.
+    pub fn used_names(self) -> impl Iterator<Item = &'a str> {
+        let unparsed = names(if self.syntax().is_opaque() { self.text().lower() } else { "" });
+        self.effects().accesses.iter().map(|access| access.name.lower()).chain(unparsed)
+    }
+
     /// Those of evaluating an expression in this statement.
     pub fn effects_of<'e>(self, expr: &'e Expr) -> Effects<'e> {
         let is_walked =
@@ -235,6 +242,16 @@ impl<'a, 'e> Walker<'a, 'e> {
 
     fn concurrent(&mut self, header: &'e Concurrent) {
         self.all(header.counters.iter().flat_map(|counter| counter.bounds()), Mode::Read);
+        for (locality, name) in &header.locals {
+            self.expr(
+                name,
+                match locality {
+                    Locality::Local => Mode::Inquire,
+                    Locality::LocalInit => Mode::Read,
+                    Locality::Reduce => Mode::Update,
+                },
+            );
+        }
         self.bound.extend(header.counters.iter().map(|counter| counter.index.text.lower()));
         self.all(&header.mask, Mode::Read);
     }

@@ -2,9 +2,10 @@
 
 use super::effects::{Access, Call, CallKind, Mode};
 use super::overlap::Place;
+use super::sharing::Cause;
 use crate::omp::{ClauseKind, Leaf};
 use crate::sema::intrinsics::Intrinsic;
-use crate::sema::{Attributes, Callee, Designator, Lookup, Node, Region, Spelling};
+use crate::sema::{Attributes, Callee, Designator, Lookup, Node, Spelling};
 use crate::syntax::{Construct, Expr, ExprKind, Stmt};
 
 /// Whether flang evaluates it while compiling.
@@ -64,17 +65,14 @@ pub fn may_reach(procedure: Node, place: &Place) -> bool {
 /// Whether assigning to a whole allocatable may allocate it. OpenMP forbids that for a variable that a kernel
 /// maps, unless the kernel also deallocates it.
 pub fn may_reallocate(at: Node, target: &Designator, value: &Expr) -> bool {
-    let variable = &target.parts[0].entity;
-    let name = variable.name.lower();
+    let (variable, base) = (&target.parts[0].entity, &target.parts[0].name.text);
+    let name = base.lower();
     let is_mapped = at.enclosing_regions().find(|region| region.has(Leaf::Target)).is_some_and(|kernel| {
-        let is_inner = std::ptr::eq(variable.scope.file, at.file) && kernel.ids().contains(&variable.scope.id);
-        let is_private = |region: Region| region.privatises(name);
+        let is_outer = kernel.node.variable(base).is_ok_and(|outer| outer == *variable)
+            && at.copies(base).iter().all(|copy| copy.cause == Cause::Declaration);
         let is_freed = |node: Node| node.mentions(name) && (node.mentions("deallocate") || node.mentions("move_alloc"));
         let may_be_resident = variable.scope.opens(Construct::Module) && !kernel.directive.lists(ClauseKind::Map, name);
-        !is_inner
-            && !may_be_resident
-            && !at.enclosing_regions().any(is_private)
-            && !at.span_of(kernel.contents()).any(is_freed)
+        is_outer && !may_be_resident && !at.span_of(kernel.contents()).any(is_freed)
     });
     !is_mapped && !has_operand(at, value, target)
 }

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use crate::sema::{Node, NodeKey};
@@ -21,35 +23,26 @@ impl CallGraph {
         procedure.has_prefix("recursive") || self.recursive.borrow()[&procedure.key()]
     }
 
-    /// The path-based search for strongly connected components, without recursion of its own.
+    /// Settles every procedure that one leads to. Those that are settled already lead to none of the others.
     fn find_cycles(&self, start: Node) {
         let mut settled = self.recursive.borrow_mut();
-        let (mut open, mut component_starts) = (Vec::new(), Vec::new());
-        let mut positions: FxHashMap<NodeKey, usize> = FxHashMap::default();
-        let mut calls_itself = Vec::new();
-        let mut path = vec![(None, vec![start])];
-        while let Some((caller, callees)) = path.last_mut() {
-            match (callees.pop(), *caller) {
-                (Some(callee), _) if settled.contains_key(&callee.key()) => {}
-                (Some(callee), _) if let Some(&position) = positions.get(&callee.key()) => {
-                    calls_itself[position] = true;
-                    component_starts.truncate(component_starts.partition_point(|&first| first <= position));
-                }
-                (Some(callee), _) => {
-                    positions.insert(callee.key(), open.len());
-                    component_starts.push(open.len());
-                    path.push((Some(open.len()), callee.own_edges().flat_map(|edge| edge.targets).collect()));
-                    open.push(callee.key());
-                    calls_itself.push(false);
-                }
-                (None, finished) => {
-                    path.pop();
-                    if let Some(first) = component_starts.pop_if(|first| Some(*first) == finished) {
-                        let is_cycle = calls_itself.drain(first..).any(|is_called| is_called);
-                        settled.extend(open.drain(first..).map(|member| (member, is_cycle)));
-                    }
-                }
+        let mut graph = DiGraph::<Node, ()>::new();
+        let mut unread = vec![graph.add_node(start)];
+        let mut vertices = FxHashMap::from_iter([(start.key(), unread[0])]);
+        while let Some(caller) = unread.pop() {
+            let callees = graph[caller].own_edges().flat_map(|edge| edge.targets);
+            for callee in callees.filter(|callee| !settled.contains_key(&callee.key())) {
+                let vertex = *vertices.entry(callee.key()).or_insert_with(|| {
+                    let vertex = graph.add_node(callee);
+                    unread.push(vertex);
+                    vertex
+                });
+                graph.add_edge(caller, vertex, ());
             }
+        }
+        for component in kosaraju_scc(&graph) {
+            let is_cycle = component.len() > 1 || graph.contains_edge(component[0], component[0]);
+            settled.extend(component.into_iter().map(|member| (graph[member].key(), is_cycle)));
         }
     }
 }

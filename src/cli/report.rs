@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use offlift::{Choice, Profile, Variant};
 
+use crate::project::tuning::Choices;
 use crate::project::{Options, Project, Walk, files};
 use crate::report::{Report, html, table};
 use crate::toolchain::code_object::{self, Kernel};
-use crate::tune::file::Choices;
 use crate::tune::progress;
 use crate::tune::site::Site;
 use crate::tune::trial::{Builder, Plan};

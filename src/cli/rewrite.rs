@@ -8,6 +8,7 @@ use offlift::Profile;
 
 use crate::output::{self, Format, depfile};
 use crate::project::{Batch, Options, Project, Source, Walk, files};
+use crate::tune::trial::Trial;
 
 /// Write rewritten copies of sources, for a compiler to read
 #[derive(clap::Args)]
@@ -41,7 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let project = Project::new(args.options.clone(), Profile::Build);
+    let project = Project::new(args.options.clone(), Profile::Build).supervised_by(Trial::current()?);
     let folder = args.output_folder()?;
     let sources = project.sources(&args.paths, Walk::Compiled { output: folder });
     let outputs = match &args.output {

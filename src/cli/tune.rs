@@ -9,6 +9,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use crate::project::files;
+use crate::project::tuning;
 use crate::report::table;
 use crate::tune::builds::{Builds, Recipe};
 use crate::tune::candidate::{self, CURRENT, Candidate, REFERENCE};
@@ -16,7 +17,7 @@ use crate::tune::compare::Comparison;
 use crate::tune::runs::{PROGRAM_VARIABLE, Runner};
 use crate::tune::trial::{Builder, Plan};
 use crate::tune::winners::{self, Verdict};
-use crate::tune::{file, json, profile, progress};
+use crate::tune::{json, profile, progress};
 
 /// Time a few builds on your GPU, and keep the fastest form of each kernel
 #[derive(clap::Args)]
@@ -64,7 +65,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", requires = "run", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Running")]
     timeout: Option<u64>,
     /// The tuning file to write or update
-    #[arg(short, long, value_name = "FILE", default_value = file::NAME, help_heading = "Running")]
+    #[arg(short, long, value_name = "FILE", default_value = tuning::NAME, help_heading = "Running")]
     output: PathBuf,
 }
 
@@ -112,7 +113,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             progress("note", "the winners have not run together; `--candidates current` checks the new file");
         }
     }
-    file::update(&args.output, &changes)?;
+    tuning::update(&args.output, &changes)?;
     progress("wrote", format!("{}; choices changed: {}", args.output.display(), changes.len()));
     Ok(ExitCode::SUCCESS)
 }
@@ -124,7 +125,7 @@ impl Args {
         ensure!(command.contains(PROGRAM_VARIABLE), "--run must start \"${PROGRAM_VARIABLE}\", or pass it to a script");
         profile::check_folder(&files::resolve(&self.trials))?;
         if self.output.exists() {
-            file::read(&self.output)?;
+            tuning::read(&self.output)?;
         }
         Ok(Some(Runner {
             command,

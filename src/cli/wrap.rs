@@ -66,7 +66,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let rewrite = |read @ (source, bytes): &(CompiledSource, Vec<u8>)| {
         let options = Options { config: config(&args.options, Some(read))?.path, ..args.options.clone() };
-        Project::of_command(options, &command).rewrite_compiled(&command, source, bytes.clone())
+        Project::of_command(options, &command).supervised_by(trial::Trial::current()?).rewrite_compiled(
+            &command,
+            source,
+            bytes.clone(),
+        )
     };
     let batch: Batch = sources.iter().map(rewrite).collect();
     if let Some(Rejected(output)) = batch.failures.iter().find_map(|failure| failure.downcast_ref()) {

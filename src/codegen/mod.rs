@@ -2,12 +2,14 @@
 
 mod arrays;
 mod clauses;
+mod generator;
 mod host_block;
 mod inlining;
 mod loops;
 
 pub use arrays::{Rest, Scalariser, is_last_resort, is_out_of_reach, place};
 pub use clauses::{remove_clause, remove_items, rename, wait_for};
+pub use generator::Generator;
 pub use host_block::enclose_on_host;
 pub use inlining::annotate;
 pub use loops::{

@@ -28,9 +28,9 @@ pub struct Edited {
     pub lines: Vec<(usize, Written)>,
 }
 
-pub fn apply(root: Node, fixes: &[Fix], style: &Style) -> Edited {
+pub fn apply<'f>(root: Node, fixes: impl Iterator<Item = &'f Fix>, style: &Style) -> Edited {
     let mut changes: BTreeMap<usize, Vec<&Change>> = BTreeMap::new();
-    for (id, change) in fixes.iter().flat_map(|fix| &fix.changes) {
+    for (id, change) in fixes.flat_map(|fix| &fix.changes) {
         changes.entry(*id).or_default().push(change);
     }
     let source = root.source();

@@ -5,16 +5,17 @@
 
 mod kernels;
 mod round;
+mod verify;
 
 use std::sync::Arc;
 
 use crate::edit::{self, Style, Written};
-use crate::rules::Progress;
+use crate::rules::{self, Context, Progress, Rule};
 use crate::sema::{Contents, File, Node};
 use crate::source::Class;
 use crate::syntax::Cache;
 use crate::{Finding, Index, Input, Outcome, Refusal, Settings, source};
-use round::Round;
+use round::{Round, Step};
 
 /// A chain of rules needs few, but each level of nested constructs or calls may take two.
 const MAX_ROUNDS: usize = 100 + 2 * source::MAX_DEPTH;
@@ -26,6 +27,15 @@ pub fn may_offload(bytes: &[u8]) -> bool {
 }
 
 pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outcome, Refusal> {
+    rewrite_by(rules::ALL, input, index, settings)
+}
+
+pub(crate) fn rewrite_by(
+    rules: &[&'static Rule],
+    input: &Input,
+    index: &Index,
+    settings: &Settings,
+) -> Result<Outcome, Refusal> {
     let text = source::decode(&input.bytes)?;
     if !may_offload(&input.bytes) {
         return Ok(Outcome { text: input.bytes.clone(), ..Outcome::default() });
@@ -40,26 +50,34 @@ pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outc
     let original = File::new(read(text)?.into());
     let kernels = kernels::list(Node::root(&original, index));
     let style = std::cell::LazyCell::new(|| Style::of(Node::root(&original, index)));
+    let rules: Vec<_> = rules.iter().copied().filter(|rule| rule.is_chosen(settings)).collect();
     let mut findings = Vec::new();
     let mut rewritten: Option<File> = None;
     let mut progress = Progress::new(original.source.line_count());
     for number in 0.. {
         let file = rewritten.as_ref().unwrap_or(&original);
         let root = Node::root(file, index);
-        let round = Round::run(root, settings, &kernels, &progress);
-        findings.extend(round.findings);
-        if round.fixes.is_empty() {
+        let round = Round::run(&rules, &Context::new(root, settings, &kernels, &progress));
+        findings.extend(round.remarks);
+        if round.steps.is_empty() {
             break;
         }
         if number == MAX_ROUNDS {
             return Err(Refusal(format!("the rewrite did not settle in {MAX_ROUNDS} rounds")));
         }
-        let edited = edit::apply(root, &round.fixes, &style);
-        progress = progress.after_edits(&edited.lines);
+        let edited = edit::apply(root, round.steps.iter().map(|step| &step.fix), &style);
         let next = file.edited(read(edited.text)?, edited.lines.iter().map(|&(line, _)| line));
+        let faulty = verify::faulty_steps(&round.steps, root, Node::root(&next, index), &edited.lines);
+        if !faulty.is_empty() {
+            faulty.into_iter().for_each(|step| progress.bar(step.rule, step.node));
+            continue;
+        }
+        findings.extend(round.steps.into_iter().filter_map(Step::finding));
         inherit_facts(Node::root(&next, index), root, &edited.lines);
+        progress = progress.after_edits(&edited.lines);
         rewritten = Some(next);
     }
+
     let findings = finish_findings(findings, &original);
     let Some(file) = rewritten else {
         return Ok(Outcome { text: input.bytes.clone(), findings, kernels, input_lines: Vec::new() });

@@ -2,81 +2,131 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Access, CallKind, Mode, is_passed_by_value};
+use crate::analysis::{Call, CallKind, Cause, Mode};
 use crate::message::Proof;
-use crate::omp::{ClauseKind, Leaf};
+use crate::omp::{Clause, ClauseKind};
 use crate::sema::{Attributes, Entity, Lookup, Node, Region};
-use crate::source::Class;
-use crate::source::words::word_spans;
+use crate::source::words::{name_spans, names};
 use crate::syntax::{Fragment, Stmt};
 
-impl<'a> Region<'a> {
-    /// Whether a statement in it may write the variable, or a nested clause may.
-    pub fn may_write(self, name: &str) -> bool {
-        self.node.span_of(self.contents()).filter(|node| node.mentions(name)).any(|node| match node.region() {
-            Some(inner) => {
-                inner.directive.lists_in(&[ClauseKind::Reduction, ClauseKind::Lastprivate, ClauseKind::Linear], name)
-            }
-            None if matches!(node.syntax(), Stmt::Opaque) => true,
-            None => node.effects().accesses.iter().any(|access| access.mode.writes() && access.name.lower() == name),
-        })
-    }
+/// A name that means in a construct what it means outside.
+pub struct OuterName {
+    /// Where the construct first has it.
+    pub name: Fragment,
+    /// A statement that parses uses more than its shape, kind or status.
+    pub is_used: bool,
+}
 
-    /// The words in its statements that mean there what they mean outside it, each once.
-    pub fn outer_names(self) -> Vec<Fragment> {
-        let (mut seen, mut asked) = (FxHashSet::default(), FxHashSet::default());
-        let mut found = Vec::new();
-        for node in self.node.span_of(self.contents()).filter(|node| node.class == Class::Code) {
-            let text = node.text();
-            let is_component = |span: &Range<usize>| text.lower()[..span.start].trim_ascii_end().ends_with('%');
-            for span in word_spans(text.lower()).filter(|span| !is_component(span)) {
-                let name = &text.lower()[span.clone()];
-                let is_outer = || node.scope() == self.node.scope() || node.lookup(name) == self.node.lookup(name);
-                if !seen.contains(name) && asked.insert((node.scope().id, name)) && is_outer() {
-                    seen.insert(name);
-                    found.push(text.part(span));
+/// A construct's data environment. A statement that does not parse may write each of its names.
+#[derive(Default)]
+struct Environment {
+    outer: Vec<OuterName>,
+    written: FxHashSet<Box<str>>,
+}
+
+impl Environment {
+    fn of(region: Region) -> Self {
+        let (mut outer, mut written) = (Vec::new(), FxHashSet::default());
+        // By scope and name: the place in `outer`, unless the name has another meaning there.
+        let mut places: FxHashMap<(usize, &str), Option<usize>> = FxHashMap::default();
+        let mut by_name: FxHashMap<&str, usize> = FxHashMap::default();
+        for node in region.node.span_of(region.contents()) {
+            let mut note = |word, span: Range<usize>, mode: Mode| {
+                let place = *places.entry((node.scope().id, word)).or_insert_with(|| {
+                    let is_outer = node.scope() == region.node.scope() || node.lookup(word) == region.node.lookup(word);
+                    is_outer.then(|| {
+                        *by_name.entry(word).or_insert_with(|| {
+                            outer.push((
+                                (node.id, span.start),
+                                OuterName { name: node.text().part(span), is_used: false },
+                            ));
+                            outer.len() - 1
+                        })
+                    })
+                });
+                place.into_iter().for_each(|place| outer[place].1.is_used |= mode != Mode::Inquire);
+            };
+            let (text, effects) = (node.text().lower(), node.effects());
+            match node.region() {
+                Some(inner) => {
+                    let results = inner
+                        .directive()
+                        .clauses
+                        .iter()
+                        .filter(|clause| ClauseKind::WITH_RESULT.contains(&clause.kind));
+                    written.extend(results.flat_map(Clause::items).map(Fragment::base_name));
+                }
+                None if node.syntax().is_opaque() => {
+                    name_spans(text).for_each(|span| note(&text[span.clone()], span, Mode::Inquire));
+                    written.extend(names(text));
+                }
+                None => {
+                    for access in &effects.accesses {
+                        let is_callee =
+                            |call: &Call| call.kind == CallKind::Unknown && std::ptr::eq(call.name, access.designator);
+                        let mode = if effects.calls.iter().any(is_callee) { Mode::Inquire } else { access.mode };
+                        note(access.name.lower(), access.name.span(), mode);
+                    }
+                    written.extend(effects.writes().map(|access| access.name.lower()));
                 }
             }
         }
-        found.retain(|name| name.lower().starts_with(|first: char| first.is_ascii_alphabetic()));
-        found
+        outer.sort_by_key(|&(position, _)| position);
+        Self {
+            outer: outer.into_iter().map(|(_, name)| name).collect(),
+            written: written.into_iter().map(Box::from).collect(),
+        }
+    }
+}
+
+impl<'a> Region<'a> {
+    fn environment(self) -> &'a Environment {
+        self.node.fact(|| Environment::of(self))
     }
 
-    /// The variables from outside it whose values its statements use, each once.
+    /// Whether a statement in it may write the variable of a lower-case name, or a nested clause may.
+    pub fn may_write(self, name: &str) -> bool {
+        self.environment().written.contains(name)
+    }
+
+    /// In the order of the text, each once.
+    pub fn outer_names(self) -> &'a [OuterName] {
+        &self.environment().outer
+    }
+
+    /// The variables from outside it whose values its statements use.
     pub fn outer_variables(self) -> Vec<(&'a Fragment, Entity<'a>)> {
-        let used = self.node.span_of(self.contents()).flat_map(|node| {
-            let effects = node.effects();
-            let is_callee = |access: &Access| {
-                effects
-                    .calls
-                    .iter()
-                    .any(|call| matches!(call.kind, CallKind::Unknown) && std::ptr::eq(call.name, access.designator))
-            };
-            let accesses = effects.accesses.iter().filter(|access| access.mode != Mode::Inquire && !is_callee(access));
-            let variables = accesses.filter_map(|access| Some((access.name, node.variable(access.name).ok()?)));
-            variables.collect::<Vec<_>>()
-        });
-        let is_outer = |(name, variable): &(&Fragment, Entity)| {
-            !variable.has(Attributes::PARAMETER) && self.node.variable(name).is_ok_and(|outer| outer == *variable)
-        };
-        used.filter(is_outer).unique_by(|(name, _)| name.lower()).collect()
+        let used = self.outer_names().iter().filter(|outer| outer.is_used);
+        let variables = used.filter_map(|outer| Some((&outer.name, self.node.variable(&outer.name).ok()?)));
+        variables.filter(|(_, variable)| !variable.has(Attributes::PARAMETER)).collect()
     }
 
     /// Those of them that are left to the `default` clause: no clause lists them, and OpenMP has no rule for them.
     pub fn variables_without_sharing(self) -> Vec<(&'a Fragment, Entity<'a>)> {
-        let indices = self.loop_indices();
         let mut variables = self.outer_variables();
         variables.retain(|(name, variable)| {
-            !self.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
-                && !self.directive.lists(ClauseKind::Shared, name.lower())
-                && indices.iter().all(|index| index.lower() != name.lower())
-                && !(variable.is_associate_name() || variable.is_assumed_size() || variable.is_threadprivate())
-                && !(variable.has(Attributes::COMMON) && self.node.text().lower().contains('/'))
+            let is_listed = self.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
+                || self.directive.lists(ClauseKind::Shared, name.lower())
+                || (variable.has(Attributes::COMMON) && self.directive.lists_common_block());
+            let is_predetermined = self.has_loop_index(name.lower())
+                || variable.is_associate_name()
+                || variable.is_assumed_size()
+                || variable.is_threadprivate();
+            !is_listed && !is_predetermined
         });
         variables
+    }
+
+    /// The scalars that its kernel gets by value, and that it may write although no clause privatises them.
+    pub fn written_values(self) -> Vec<&'a Fragment> {
+        let is_value = |name: &Fragment| self.copy_of(name).is_some_and(|copy| copy.cause == Cause::Value);
+        self.outer_names()
+            .iter()
+            .map(|outer| &outer.name)
+            .filter(|name| self.may_write(name.lower()) && is_value(name))
+            .collect()
     }
 
     /// Checks that no module or include that was not found may declare a name that it uses.
@@ -91,44 +141,19 @@ impl<'a> Region<'a> {
         Ok(())
     }
 
-    /// The assignments in it to whole scalars that are declared outside it, and that no clause privatises.
+    /// The assignments in it to whole scalars that its threads share.
     pub fn shared_scalar_writes(self) -> Vec<(Node<'a>, &'a Fragment)> {
-        let contents = || self.node.span_of(self.contents());
-        let listed = ClauseKind::PRIVATISING
-            .into_iter()
-            .flat_map(|clause| self.directive.items(clause))
-            .chain(self.loop_indices());
-        let listed: FxHashSet<_> = listed.map(|item| item.lower().to_owned()).collect();
-        let writes = contents().filter_map(|node| match node.syntax().action() {
-            Stmt::Assignment { target, .. } => {
-                Some((node, &target.text)).filter(|_| target.name().is_some_and(|name| !listed.contains(name)))
-            }
+        let writes = self.node.span_of(self.contents()).filter_map(|node| match node.syntax().action() {
+            Stmt::Assignment { target, .. } => target.name().map(|_| (node, &target.text)),
             _ => None,
         });
         let is_shared = |&(node, name): &(Node, &Fragment)| {
-            let threads_start =
-                self.and_ancestors().find(|region| region.has(Leaf::Parallel)).map_or(self.at, |region| region.at);
-            let is_outer_scalar = node.variable(name).is_ok_and(|variable| {
-                variable.rank() == Ok(0)
-                    && (!std::ptr::eq(variable.scope.file, node.file)
-                        || !(threads_start..=self.last).contains(&variable.scope.id))
-            });
-            is_outer_scalar && !node.enclosing_regions().next().is_some_and(|inner| inner.privatises(name.lower()))
+            !self.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
+                && node.variable(name).is_ok_and(|variable| variable.rank() == Ok(0))
+                && !self.is_private_at(node, name)
         };
         writes.filter(is_shared).collect()
     }
-}
-/// The scalars that a kernel gets by value, and that a construct in it may write although no clause privatises them.
-pub fn written_values(region: Region) -> Vec<Fragment> {
-    let (Some(target), indices) = (region.target(), region.loop_indices()) else { return Vec::new() };
-    let mut names = region.outer_names();
-    names.retain(|name| {
-        indices.iter().all(|index| index.lower() != name.lower())
-            && !region.privatises(name.lower())
-            && region.node.variable(name).is_ok_and(|variable| is_passed_by_value(target, &variable))
-            && region.may_write(name.lower())
-    });
-    names
 }
 
 /// Whether a `firstprivate` variable may change in the construct. If not, all workers can share one copy.

@@ -3,6 +3,7 @@
 mod certain;
 mod clauses;
 mod environment;
+mod loops;
 mod nest;
 mod reduction;
 mod schedule;
@@ -11,7 +12,8 @@ mod trips;
 
 pub use certain::{certain_accesses, certain_statements};
 pub use clauses::{parallel_condition, require_known_clauses};
-pub use environment::{needs_own_copy, written_values};
+pub use environment::needs_own_copy;
+pub use loops::Loop;
 pub use nest::{Nest, Workers};
 pub use reduction::observed_reductions;
 pub use site::Site;

@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::clauses::require_known_clauses;
+use super::loops::Loop;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::sema::{Node, Region};
-use crate::source::Class;
-use crate::syntax::{Construct, Counter, Expr, Head, Stmt};
+use crate::syntax::{Construct, Expr, Stmt};
 
 pub struct Nest<'a> {
     pub region: Region<'a>,
     /// From the outermost loop inwards.
-    pub loops: Vec<(Node<'a>, &'a Counter)>,
+    pub loops: Vec<Loop<'a>>,
     /// The innermost loop's statements, without its `end do`.
     pub body: Range<usize>,
 }
@@ -43,22 +41,19 @@ impl<'a> Nest<'a> {
         let depth = depth.ok_or_else(|| reason!("the value of `collapse` is not known"))?;
         let mut next = at.at(region.do_loop.ok_or_else(|| reason!("the directive's DO loop was not found"))?);
         require!(at.implies(next), "the directive's loop is under a preprocessor condition of its own");
-        at.require_understood(next.id..next.last().id + 1)?;
+        struct Understood(Proof<()>);
+        next.fact(|| Understood(next.require_understood(next.id..next.last().id + 1))).0.clone()?;
         let mut loops = Vec::new();
         loop {
-            let Stmt::Do(counter) = next.syntax() else {
-                return Err(reason!("the loop at line {} has no index", next.line()));
-            };
+            let this = next.as_loop().ok_or_else(|| reason!("the loop at line {} has no index", next.line()))?;
             require!(!next.needs_openmp, "the loop at line {} is conditional code", next.line());
-            loops.push((next, &**counter));
+            loops.push(this);
             if loops.len() as i64 == depth {
-                break;
+                return Ok(Self { region, loops, body: this.body() });
             }
-            next = Self::only_loop_in(next)
-                .ok_or_else(|| reason!("the {depth} collapsed loops are not perfectly nested"))?;
+            next =
+                this.sole_content().ok_or_else(|| reason!("the {depth} collapsed loops are not perfectly nested"))?;
         }
-        let has_end = matches!(next.last().head(), Head::End(_));
-        Ok(Self { region, loops, body: next.id + 1..next.last().id + usize::from(!has_end) })
     }
 
     /// Whether a DO loop is, or may be, one that the directive around it collapses.
@@ -68,20 +63,12 @@ impl<'a> Nest<'a> {
         })
     }
 
-    /// The DO loop that is the whole body of another.
-    pub fn only_loop_in(outer: Node<'a>) -> Option<Node<'a>> {
-        let is_end = |child: &Node| *child == outer.last() && matches!(child.syntax(), Stmt::Plain);
-        let contents =
-            outer.children().filter(|child| matches!(child.class, Class::Code | Class::Omp) && !is_end(child));
-        contents.exactly_one().ok().filter(|inner| inner.opens(Construct::Do) && inner.arm == outer.arm)
-    }
-
     pub fn outermost(&self) -> Node<'a> {
-        self.loops[0].0
+        self.loops[0].header
     }
 
     pub fn innermost(&self) -> Node<'a> {
-        self.loops[self.loops.len() - 1].0
+        self.loops[self.loops.len() - 1].header
     }
 
     pub fn statements(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + Clone + use<'a> {
@@ -89,16 +76,16 @@ impl<'a> Nest<'a> {
     }
 
     pub fn is_index(&self, name: &str) -> bool {
-        self.loops.iter().any(|(_, counter)| counter.index.text.lower() == name)
+        self.loops.iter().any(|each| each.index() == name)
     }
 
     /// Each bound and step, with its DO statement.
     pub fn bounds(&self) -> impl Iterator<Item = (Node<'a>, &'a Expr)> {
-        self.loops.iter().flat_map(|&(header, counter)| counter.bounds().map(move |bound| (header, bound)))
+        self.loops.iter().flat_map(|&Loop { header, counter }| counter.bounds().map(move |bound| (header, bound)))
     }
 
     pub fn bounds_mention(&self, name: &str) -> bool {
-        self.bounds().any(|(_, bound)| crate::source::words::mentions(bound.text.lower(), name))
+        self.loops.iter().any(|each| each.bounds_mention(name))
     }
 
     /// The `parallel` directive that holds nothing but this loop, if that is written separately.

@@ -60,6 +60,14 @@ impl<'a> Nest<'a> {
         })
     }
 
+    /// Whether it asks, or calls a procedure that cannot be seen not to.
+    pub fn may_ask_for_ids(&self) -> bool {
+        self.region
+            .node
+            .first_reaching(self.body.clone(), |node| node.asks_for_ids() || node.has_unseen_effects())
+            .is_some()
+    }
+
     /// The first statement that asks, itself or in a procedure, which team or thread runs it or how many there are.
     pub fn asks_for_ids(&self) -> Option<Node<'a>> {
         self.region.node.first_reaching(self.body.clone(), Node::asks_for_ids)

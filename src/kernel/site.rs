@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use crate::analysis::{Cause, OwnCopy};
 use crate::omp::{ClauseKind, Leaf};
-use crate::sema::{Attributes, Entity, Node, Region};
+use crate::sema::{Node, Region};
 use crate::source::Class;
-use crate::syntax::Head;
+use crate::syntax::{Fragment, Head};
 
 /// A kernel, a device procedure, or a host directive that moves data.
 pub struct Site<'a> {
@@ -46,15 +47,10 @@ impl<'a> Site<'a> {
         self.anchor.span_of(self.anchor.id + 1..self.ids.end).filter(|node| node.class == Class::Code)
     }
 
-    /// Whether each thread has its own copy of a variable, at one of the site's statements.
-    pub fn is_private(&self, node: Node, entity: &Entity) -> bool {
-        let is_declared_here =
-            std::ptr::eq(entity.scope.file, node.file) && self.ids.contains(&entity.scope.id) && entity.is_local();
-        !entity.has(Attributes::PARAMETER)
-            && (is_declared_here
-                || node
-                    .enclosing_regions()
-                    .any(|region| region.directive.lists(ClauseKind::Private, entity.name.lower())))
+    /// Whether a variable at one of its statements is a local or a `private` one, which starts without a value.
+    pub fn is_private(&self, node: Node, name: &Fragment) -> bool {
+        let is_fresh = |copy: &OwnCopy| matches!(copy.cause, Cause::Declaration | Cause::Clause(ClauseKind::Private));
+        node.copies(name).iter().any(|copy| is_fresh(copy) && copy.made_at.id >= self.anchor.id)
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Region<'a>> + Clone + use<'a> {

@@ -1,12 +1,15 @@
 //! How often a DO loop can run.
 
+use rustc_hash::FxHashSet;
+
 use super::certain::certain_accesses;
+use super::loops::Loop;
 use super::site::Site;
 use crate::analysis::{Access, Affine, Effects, Place};
 use crate::omp::ClauseKind;
 use crate::sema::{Attributes, Node, Region, Spelling};
 use crate::source::Class;
-use crate::syntax::{Construct, Counter, Head, Stmt};
+use crate::syntax::{Counter, Head};
 
 #[derive(Clone, Copy)]
 pub enum Trips {
@@ -16,11 +19,16 @@ pub enum Trips {
 }
 
 impl Trips {
-    pub fn of(site: &Site, header: Node) -> Option<Self> {
-        let Stmt::Do(counter) = header.syntax() else { return None };
+    /// For a loop of the site.
+    pub fn of(site: &Site, this: Loop) -> Option<Self> {
+        *this.header.fact(|| Self::work_out(site, this))
+    }
+
+    fn work_out(site: &Site, this: Loop) -> Option<Self> {
+        let Loop { header, counter } = this;
         let step = counter.step.as_ref().map_or(Some(1), |step| header.integer(step))?;
         match (header.integer(&counter.first), header.integer(&counter.last)) {
-            (Some(_), Some(_)) => counter.trips(|bound| header.integer(bound)).map(Self::Constant),
+            (Some(_), Some(_)) => this.constant_trips().map(Self::Constant),
             (first, last) if step == 1 => {
                 let (low, high) = index_range(header, counter).filter(|_| can_test_bounds(site, header, counter))?;
                 Some(Self::Within(low.max(first.unwrap_or(low)), high.min(last.unwrap_or(high))))
@@ -73,11 +81,6 @@ fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool
         let mut writes = effects.writes();
         effects.may_have_side_effects() || writes.any(|write| read.iter().any(|read| overlap(write, read)))
     };
-    let is_own_loop = |node: Node| {
-        node.opens(Construct::Do) && matches!(node.syntax(), Stmt::Do(other) if other.index.text.lower() == index)
-    };
-    let is_in_own_loop = |node: Node| node.ancestors().any(is_own_loop) || (is_own_loop(node) && !node.reads(index));
-    let mut users = site.statements().filter(|node| node.head() != Head::Specification && node.mentions(index));
     let is_hidden_by =
         |kernel: Region| !kernel.directive.lists(ClauseKind::Map, index) && !kernel.has_clause(ClauseKind::Defaultmap);
     let may_alias = |access: &Access| {
@@ -95,5 +98,26 @@ fn can_test_bounds<'a>(site: &Site, header: Node<'a>, counter: &Counter) -> bool
         && header.require_understood(header.id..header.last().id).is_ok()
         && counter.bounds().all(|bound| is_steady(header.effects_of(bound)))
         && !header.inside().filter(|node| node.class == Class::Code).any(changes_bounds)
-        && users.all(is_in_own_loop)
+        && !site.anchor.fact(|| StrayIndices::of(site)).0.contains(index)
+}
+
+/// The DO indices of a site that it also uses outside their own loops.
+struct StrayIndices(FxHashSet<Box<str>>);
+
+impl StrayIndices {
+    fn of(site: &Site) -> Self {
+        let indices: FxHashSet<_> = site.statements().filter_map(Node::as_loop).map(Loop::index).collect();
+        let mut strays = FxHashSet::default();
+        for node in site.statements().filter(|node| node.head() != Head::Specification) {
+            let is_in_own_loop = |name: &str| {
+                node.enclosing_loops()
+                    .chain(node.as_loop().filter(|_| !node.reads(name)))
+                    .any(|own| own.index() == name)
+            };
+            strays.extend(
+                node.used_names().filter(|name| indices.contains(name) && !is_in_own_loop(name)).map(Box::from),
+            );
+        }
+        Self(strays)
+    }
 }

@@ -196,6 +196,10 @@ impl Directive {
         self.clauses.iter().any(|clause| kinds.contains(&clause.kind) && clause.lists(variable))
     }
 
+    pub fn lists_common_block(&self) -> bool {
+        self.clauses.iter().flat_map(Clause::items).any(|item| item.lower().starts_with('/'))
+    }
+
     /// Each item of its `reduction` clauses, with its clause.
     pub fn reductions(&self) -> impl Iterator<Item = (&Clause, &Fragment)> {
         self.clauses_of(ClauseKind::Reduction).flat_map(|clause| clause.items().iter().map(move |item| (clause, item)))
@@ -240,6 +244,7 @@ fn next_leaf(text: &str) -> Option<(Leaf, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::omp::{Modifier, Operator, Share};
 
     fn parse(text: &str) -> Directive {
         Directive::parse(&Fragment::new(text))

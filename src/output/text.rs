@@ -51,7 +51,14 @@ fn an_error_shows_its_source_line_at_its_origin_and_fails_the_run() {
 
     let mut file = crate::project::Rewritten::unchanged("k.f90".as_ref(), b"first\r\n  x = '\xE9'\r\n".to_vec());
     let origin = Some(Origin { file: "k.fypp".into(), line: 70 });
-    let finding = Finding { rule: "rule", status: Status::Error, lines: 2..=2, origin, message: "why".into() };
+    let finding = Finding {
+        rule: "rule",
+        status: Status::Error,
+        lines: 2..=2,
+        origin,
+        message: "why".into(),
+        related: Vec::new(),
+    };
     file.outcome.findings.push(finding);
     let mut batch = Batch::from_iter([Ok(file)]);
     let shown = anstream::adapter::strip_str(&diagnostic(&located(&batch).next().unwrap())).to_string();

@@ -8,6 +8,7 @@ mod loader;
 mod options;
 mod scan;
 mod sources;
+pub mod tuning;
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::{self, AssertUnwindSafe};
@@ -26,7 +27,6 @@ use scan::{Scan, Scans};
 pub use sources::{Source, Walk};
 
 use crate::toolchain::command_line::CommandLine;
-use crate::tune::Tuning;
 
 /// The settings and modules of one run. Nothing is read until a source needs it, and nothing twice.
 pub struct Project {
@@ -34,8 +34,15 @@ pub struct Project {
     default_profile: Profile,
     /// In a build, the compiler's command, which alone says what is defined and where modules are.
     command: Option<CommandLine>,
+    supervisor: Option<Box<dyn Supervisor>>,
     scans: Arc<Scans>,
     folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+}
+
+/// Something outside the run that has a say in its settings, and hears of its results.
+pub trait Supervisor: Sync {
+    fn steer(&self, settings: &mut Settings);
+    fn observe(&self, file: &Rewritten, settings: &Settings) -> Result<()>;
 }
 
 /// What the sources of one folder share.
@@ -44,7 +51,8 @@ pub struct Folder {
     pub settings: Settings,
     pub index: Index,
     loader: Arc<FileLoader>,
-    tuning: Tuning,
+    /// The tuning file in force.
+    tuning: Option<PathBuf>,
 }
 
 /// A source, and what the engine made of it.
@@ -81,7 +89,14 @@ impl Project {
     /// `default_profile` also says what becomes of the output: only under `Build` is it a generated
     /// file, which can have line markers.
     pub fn new(options: Options, default_profile: Profile) -> Self {
-        Self { options, default_profile, command: None, scans: Arc::default(), folders: Mutex::default() }
+        Self {
+            options,
+            default_profile,
+            command: None,
+            supervisor: None,
+            scans: Arc::default(),
+            folders: Mutex::default(),
+        }
     }
 
     /// The project as one compiler command sees it.
@@ -89,6 +104,10 @@ impl Project {
         let project = Self { command: Some(command.clone()), ..Self::new(options, Profile::Build) };
         project.take_modules_from(command.sources().iter().map(|source| &source.path));
         project
+    }
+
+    pub fn supervised_by(self, supervisor: Option<impl Supervisor + 'static>) -> Self {
+        Self { supervisor: supervisor.map(|own| Box::new(own) as _), ..self }
     }
 
     /// Lets the sources of the run define modules for one another, wherever they are.
@@ -105,7 +124,12 @@ impl Project {
         }
         let config = self.options.config_for(&directory)?;
         let mut settings = self.options.settings(&config, self.default_profile);
-        let tuning = Tuning::apply(self.options.tuning.as_deref(), &directory, &config, &mut settings)?;
+        // A source that was generated outside the tree has the tuning of its original.
+        let nearest = || tuning::find(&directory).or_else(|| tuning::find(config.path.as_ref()?.parent()?));
+        let named = self.options.tuning.as_deref().map(files::resolve);
+        let tuning = if settings.profile == Profile::Build { named.or_else(nearest) } else { None };
+        settings.choices = tuning.as_deref().map(tuning::read).transpose()?.unwrap_or_default();
+        self.supervisor.iter().for_each(|supervisor| supervisor.steer(&mut settings));
         let mut search = self.command.as_ref().map_or_else(Vec::new, CommandLine::search_path);
         search.extend(self.options.include.iter().chain(&config.include).cloned());
         if let Some(command) = &self.command {
@@ -143,7 +167,7 @@ impl Project {
         let result = result.map_err(|_| anyhow!("{}: offlift hit a bug, and leaves this file alone", input.name))?;
         let outcome = result.with_context(|| input.name.clone())?;
         let file = Rewritten { path: path.to_owned(), input, outcome, expansion: None };
-        folder.tuning.observe(&file, &settings)?;
+        self.supervisor.iter().try_for_each(|supervisor| supervisor.observe(&file, &settings))?;
         Ok(file)
     }
 
@@ -153,7 +177,7 @@ impl Project {
         let folder = self.folder_of(&file.path)?;
         let mut needed = if offlift::may_offload(&file.input.bytes) { self.scans.loaded() } else { BTreeSet::new() };
         needed.extend(file.expansion.iter().flat_map(|expansion| expansion.includes(&file.path, &folder)));
-        needed.extend(folder.config.path.iter().chain(&folder.tuning.file).cloned());
+        needed.extend(folder.config.path.iter().chain(&folder.tuning).cloned());
         needed.insert(files::resolve(&file.path));
         Ok(needed)
     }

@@ -1,22 +1,19 @@
 //! What a rule can ask, and where it says what it found.
 
-use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::ops::Range;
-use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::{Deref, Range};
 
 use super::progress::Progress;
 use super::{Check, Rule};
-use crate::analysis::{CallGraph, Mentions, Sizes, Summaries};
+use crate::analysis::Procedures;
+use crate::codegen::Generator;
 use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, Reason, reason, require};
-use crate::sema::{Node, Spelling};
+use crate::sema::Node;
 use crate::source::Class;
-use crate::source::words::{split_word, words};
-use crate::{Choice, Kernel, Profile, Settings, Status};
+use crate::source::words::split_word;
+use crate::{Kernel, Settings, Status};
 
 pub struct Proposal<'a> {
     pub rule: &'static Rule,
@@ -33,18 +30,22 @@ pub enum Verdict {
 }
 
 pub struct Context<'a> {
-    pub settings: &'a Settings,
+    generator: Generator<'a>,
     /// An earlier round of this run changed the site.
     pub is_follow_up: bool,
-    pub calls: Memo,
+    pub calls: Procedures,
     pub progress: &'a Progress,
-    root: Node<'a>,
-    kernels: &'a [Kernel],
     /// For each statement: `! offlift: off` or `skip` covers it.
     switched_off: Vec<bool>,
-    /// What [`Self::per_unit`] has worked out.
-    unit_facts: RefCell<FxHashMap<(usize, TypeId), Rc<dyn Any>>>,
     verdicts: RefCell<Vec<(usize, Verdict)>>,
+}
+
+impl<'a> Deref for Context<'a> {
+    type Target = Generator<'a>;
+
+    fn deref(&self) -> &Generator<'a> {
+        &self.generator
+    }
 }
 
 impl<'a> Context<'a> {
@@ -57,14 +58,11 @@ impl<'a> Context<'a> {
             }
         }
         Self {
-            settings,
+            generator: Generator::new(root, settings, kernels),
             is_follow_up: !progress.is_first_round,
             progress,
             calls: Default::default(),
-            root,
-            kernels,
             switched_off,
-            unit_facts: RefCell::default(),
             verdicts: RefCell::default(),
         }
     }
@@ -110,7 +108,18 @@ impl<'a> Context<'a> {
             }
         }
         let verdicts = self.verdicts.take().into_iter().filter(|(id, _)| !self.switched_off[*id]);
-        verdicts.map(|(id, verdict)| Proposal { rule, node: self.root.at(id), verdict }).collect()
+        let proposals = verdicts.map(|(id, verdict)| {
+            let node = self.root.at(id);
+            let verdict = match verdict {
+                Verdict::Fix(_) if self.progress.is_barred(rule, node) => Verdict::Remark(
+                    rule.unmet,
+                    reason!("the rewrite was dropped, because a bug in offlift wrote code that does not parse"),
+                ),
+                verdict => verdict,
+            };
+            Proposal { rule, node, verdict }
+        });
+        proposals.collect()
     }
 
     fn is_asked_for(&self, ids: Range<usize>) -> bool {
@@ -153,81 +162,4 @@ impl<'a> Context<'a> {
     pub fn reject(&self, node: Node, reason: Reason) {
         self.verdicts.borrow_mut().push((node.id, Verdict::Rejection(reason)));
     }
-
-    pub fn is_build(&self) -> bool {
-        self.settings.profile == Profile::Build
-    }
-
-    pub fn spelling(&self) -> Spelling {
-        if self.is_build() { Spelling::NamesOrValues } else { Spelling::NamesOnly }
-    }
-
-    /// What the user has decided for the kernel that holds a statement.
-    pub fn choice(&self, node: Node) -> Choice {
-        let before = self.kernels.partition_point(|kernel| *kernel.lines.start() <= node.input_line());
-        let kernel = before
-            .checked_sub(1)
-            .map(|at| &self.kernels[at])
-            .filter(|kernel| kernel.lines.contains(&node.input_line()));
-        kernel
-            .and_then(|kernel| self.settings.choices.get(&kernel.key))
-            .copied()
-            .unwrap_or(self.settings.default_choice)
-    }
-
-    /// Works out a fact about a whole unit once in a round, however many kernels in it ask.
-    pub fn per_unit<T: 'static>(&self, unit: Node, work_out: impl FnOnce() -> T) -> Rc<T> {
-        let key = (unit.id, TypeId::of::<T>());
-        let known = self.unit_facts.borrow().get(&key).and_then(|fact| fact.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let fact = Rc::new(work_out());
-            self.unit_facts.borrow_mut().insert(key, fact.clone());
-            fact
-        })
-    }
-
-    /// A prefix for the variables of a new BLOCK, with which they hide nothing that the given statements use.
-    pub fn prefix(&self, ids: Range<usize>) -> String {
-        let starts =
-            |word: &str, prefix: &str| word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-        let is_free = |prefix: &String| {
-            let texts =
-                self.root.span_of(ids.clone()).map(|node| node.text().lower()).filter(|text| text.contains(prefix));
-            !texts
-                .flat_map(words)
-                .chain(self.root.source().macros.keys().map(String::as_str))
-                .any(|word| starts(word, prefix))
-        };
-        let mut candidates = ["ol_".to_owned()].into_iter().chain((2..).map(|count| format!("ol{count}_")));
-        candidates.find(is_free).unwrap_or_default()
-    }
-
-    /// Whether a lower-case name starts with one of the prefixes above.
-    pub fn has_prefix(name: &str) -> bool {
-        name.strip_prefix("ol")
-            .is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('_'))
-    }
-
-    /// A name for a construct or a procedure, which nothing in `unit` uses and no other fix has taken.
-    pub fn unique_name(&self, base: &str, unit: Node) -> String {
-        struct Names(RefCell<FxHashSet<String>>);
-        let used = || unit.inside().flat_map(|node| words(node.text().lower())).map(str::to_owned).collect();
-        let taken = self.per_unit(unit, || Names(RefCell::new(used())));
-        let is_taken = |name: &str| !taken.0.borrow_mut().insert(name.to_owned());
-        let base = base[..base.len().min(56)].to_ascii_lowercase();
-        let is_macro = |name: &str| {
-            [name, &name.to_ascii_uppercase()].iter().any(|name| self.root.source().macros.contains_key(*name))
-        };
-        let mut candidates = [base.clone()].into_iter().chain((2..).map(|count| format!("{base}_{count}")));
-        candidates.find(|name| !is_macro(name) && !is_taken(name)).unwrap_or(base)
-    }
-}
-
-/// What the rules have learnt about procedures in one round.
-#[derive(Default)]
-pub struct Memo {
-    pub graph: CallGraph,
-    pub sizes: Sizes,
-    pub mentions: Mentions,
-    pub touches: Summaries,
 }

@@ -1,9 +1,9 @@
 //! What is known about each line from the earlier rounds of a rewrite.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use super::{ALL, Rule};
+use super::{ALL, Phase, Rule};
 use crate::edit::Written;
 use crate::sema::Node;
 
@@ -21,6 +21,8 @@ struct Line {
 pub struct Progress {
     lines: Vec<Line>,
     pub is_first_round: bool,
+    /// Rules whose fix broke the code, each with the line of the input at which it was proposed.
+    barred: RefCell<Vec<(&'static str, usize)>>,
 }
 
 const _: () = assert!(ALL.len() <= Rules::BITS as usize);
@@ -31,7 +33,11 @@ fn bit(rule: &Rule) -> Rules {
 
 impl Progress {
     pub fn new(line_count: usize) -> Self {
-        Self { lines: vec![Line { is_pending: Cell::new(true), ..Line::default() }; line_count], is_first_round: true }
+        Self {
+            lines: vec![Line { is_pending: Cell::new(true), ..Line::default() }; line_count],
+            is_first_round: true,
+            barred: RefCell::default(),
+        }
     }
 
     /// For the edited text, given each of its lines' old line. What is known of a whole site holds for new
@@ -46,7 +52,7 @@ impl Progress {
                 cleared_by: Cell::new(old.cleared_by.get() & kept),
             }
         });
-        Self { lines: lines.collect(), is_first_round: false }
+        Self { lines: lines.collect(), is_first_round: false, barred: self.barred.clone() }
     }
 
     fn of(&self, root: Node, ids: Range<usize>) -> &[Line] {
@@ -74,8 +80,16 @@ impl Progress {
 
     /// Records that a cure found nothing in the given statements. A speed rule always looks again.
     pub fn clear(&self, rule: &Rule) -> impl Fn(Node, Range<usize>) {
-        let bit = if rule.is_for_speed() { 0 } else { bit(rule) };
+        let bit = if rule.phase == Phase::Optimise { 0 } else { bit(rule) };
         move |root, ids| self.of(root, ids).iter().for_each(|line| line.cleared_by.set(line.cleared_by.get() | bit))
+    }
+
+    pub fn bar(&self, rule: &Rule, node: Node) {
+        self.barred.borrow_mut().push((rule.name, node.input_line()));
+    }
+
+    pub fn is_barred(&self, rule: &Rule, node: Node) -> bool {
+        self.barred.borrow().contains(&(rule.name, node.input_line()))
     }
 
     /// Has every rule look at the statements again.

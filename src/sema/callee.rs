@@ -28,6 +28,11 @@ impl Callee<'_> {
         matches!(self, Self::Procedures(all) if all.iter().all(|each| each.has_prefix("elemental")))
     }
 
+    /// Whether it is the user's, and any procedure that it may be is elemental.
+    pub fn may_be_elemental(&self) -> bool {
+        matches!(self, Self::Procedures(all) if all.iter().any(|each| each.has_prefix("elemental")))
+    }
+
     /// Whether the user's code may run.
     pub fn is_procedure(&self) -> bool {
         matches!(self, Self::Procedures(_) | Self::Unknown)
@@ -53,8 +58,8 @@ impl<'a> Node<'a> {
             Lookup::Undeclared => or_intrinsic(),
             Lookup::Unknown(..) => Callee::Unknown,
             Lookup::Found(entity) => match &entity.symbol.role {
-                Role::Procedure(at) if word.contains("omp_get_") && !entity.scope.at(*at).has_body() => {
-                    Callee::Library(word.to_owned())
+                Role::Procedure(at) if let Some(routine) = entity.scope.at(*at).openmp_routine() => {
+                    Callee::Library(routine)
                 }
                 Role::Procedure(at) => Callee::Procedures(vec![entity.scope.at(*at)]),
                 Role::Generic(blocks) if entity.symbol.also_type.is_none() && intrinsic(word).is_none() => {

@@ -51,7 +51,7 @@ impl Node<'_> {
                     "-" => a.checked_sub(b),
                     "*" => a.checked_mul(b),
                     "/" => a.checked_div(b),
-                    "**" if !matches!(left.kind, ExprKind::Binary(..)) => a.checked_pow(b.try_into().ok()?),
+                    "**" => a.checked_pow(b.try_into().ok()?),
                     _ => None,
                 }
             }

@@ -88,7 +88,7 @@ impl<'a> Entity<'a> {
         let mut marks = scope.regions_in(scope.id..specifications.id).filter(|region| region.has(Leaf::DeclareTarget));
         let names_it = |region: Region| {
             region.node.mentions(self.name.lower())
-                || (self.has(Attributes::COMMON) && region.node.text().lower().contains('/'))
+                || (self.has(Attributes::COMMON) && region.directive.lists_common_block())
         };
         let is_marked = marks.any(names_it);
         (is_marked || scope.table().hidden_declaration.is_none()).then_some(is_marked)

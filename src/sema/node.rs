@@ -235,6 +235,15 @@ impl<'a> Node<'a> {
         Ok(())
     }
 
+    /// Whether it opens a construct that only the end of its unit closes.
+    pub fn lacks_its_end(self) -> bool {
+        let Head::Open(construct) = self.head() else { return false };
+        let last = self.last();
+        last.label.is_none()
+            && !(last.parent() == Some(self)
+                && matches!(last.head(), Head::End(end) if end.is_none_or(|end| end == construct)))
+    }
+
     /// Checks that the unit around this statement nests properly.
     pub fn require_sound_unit(self) -> Proof<()> {
         let (unit, places) = (self.unit(), &self.file.outline.places);

@@ -32,6 +32,17 @@ impl<'a> Node<'a> {
             && !self.source().name.ends_with(".mod")
     }
 
+    /// For an interface body: the routine of the OpenMP library that it declares, under whatever name.
+    pub(super) fn openmp_routine(self) -> Option<String> {
+        let header =
+            self.header().filter(|_| self.parent().is_some_and(|parent| parent.opens(Construct::Interface)))?;
+        header
+            .label
+            .clone()
+            .or_else(|| Some(self.unit_name()?.lower().to_owned()))
+            .filter(|name| name.starts_with("omp_"))
+    }
+
     /// For a procedure.
     pub fn dummies(self) -> &'a [Fragment] {
         self.header().map_or(&[], |header| &header.dummies)

@@ -75,12 +75,11 @@ impl<'a> Node<'a> {
                 Callee::Intrinsic(Intrinsic::Elemental) => self.common_rank(arguments),
                 Callee::Intrinsic(_) => self.rank_of_intrinsic(expr, name.text.lower(), arguments),
                 callee if callee.is_elemental_procedure() => self.common_rank(arguments),
-                Callee::Procedures(candidates) => {
+                Callee::Procedures(ref candidates) => {
                     let ranks: Vec<_> = candidates.iter().map(|each| each.result()?.rank()).collect::<Proof<_>>()?;
-                    let may_be_elemental = candidates.iter().any(|each| each.has_prefix("elemental"));
                     require!(
                         ranks.iter().all(|&rank| rank == ranks[0])
-                            && (!may_be_elemental || self.common_rank(arguments)? == 0),
+                            && (!callee.may_be_elemental() || self.common_rank(arguments)? == 0),
                         "the rank of `{expr}` depends on which specific procedure it calls"
                     );
                     Ok(ranks[0])

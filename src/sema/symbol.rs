@@ -48,6 +48,8 @@ pub enum Role {
     Alias(Expr),
     /// With the statement that opens its body or its interface body.
     Procedure(usize),
+    /// An ENTRY of a module procedure, of which nothing is known.
+    Entry,
     /// With its interface blocks.
     Generic(Vec<usize>),
     Type(usize),
@@ -99,6 +101,7 @@ impl Symbol {
             (_, "save" | "data" | "bind") => self.attributes |= Attributes::SAVE,
             (_, "equivalence") => self.attributes |= Attributes::EQUIVALENCE,
             (_, "namelist") => self.attributes |= Attributes::NAMELIST,
+            (_, "entry") if statement.unit() != scope => self.role = Role::Entry,
             (_, "entry") => self.attributes |= Attributes::DUMMY,
             (_, "procedure" | "generic" | "final")
                 if scope.opens(Construct::Type) && !statement.mentions("pointer") =>

@@ -67,7 +67,10 @@ impl Table {
             }
             match child.head() {
                 Head::Specification => table.add_specification(child),
-                Head::Open(Construct::Procedure) if child.host() == Some(scope) => table.add_definition(child),
+                Head::Open(Construct::Procedure) if child.host() == Some(scope) => {
+                    table.add_definition(child);
+                    table.add_entries(child);
+                }
                 Head::Open(Construct::Type) => table.add_definition(child),
                 Head::Open(Construct::Enum) => child.children().for_each(|enumerator| table.add_mentions(enumerator)),
                 Head::Open(Construct::Interface) => {
@@ -105,6 +108,14 @@ impl Table {
     fn add_definition(&mut self, statement: Node) {
         if let Some(name) = statement.unit_name() {
             self.add(name.lower(), statement);
+        }
+    }
+
+    fn add_entries(&mut self, procedure: Node) {
+        for statement in procedure.children().filter(|child| child.head() == Head::Specification) {
+            if let ("entry", rest) = words::split_word(statement.text().lower()) {
+                self.add(words::split_word(rest).0, statement);
+            }
         }
     }
 

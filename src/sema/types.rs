@@ -18,6 +18,8 @@ pub struct Type<'a> {
     kind: Proof<Option<String>>,
     /// Not known for a default kind, which compiler flags can change.
     pub kind_value: Option<i64>,
+    /// Of a string: a constant expression, if one is known.
+    pub length: Option<String>,
     /// Of a derived type.
     pub definition: Option<Node<'a>>,
 }
@@ -48,7 +50,7 @@ const DOUBLE: &str = "kind(0d0)";
 impl<'a> Type<'a> {
     /// With the default kind.
     pub fn new(category: Category) -> Self {
-        Self { category, kind: Ok(None), kind_value: None, definition: None }
+        Self { category, kind: Ok(None), kind_value: None, length: None, definition: None }
     }
 
     pub fn with_kind(category: Category, kind: i64) -> Self {
@@ -105,7 +107,12 @@ impl<'a> Type<'a> {
                 require!(at.type_named(name.lower()).ok() == self.definition, "the type `{name}` is not visible here");
                 return Ok(format!("type({name})"));
             }
-            _ => return Err(reason!("it needs a temporary of character or polymorphic type")),
+            (Character, _) if let Some(length) = &self.length => return Ok(format!("character({length})")),
+            _ => {
+                return Err(reason!(
+                    "it needs a temporary that is polymorphic, or a string whose length is not a constant"
+                ));
+            }
         };
         Ok(self.kind.clone()?.map_or(keyword.to_owned(), |kind| format!("{keyword}({kind})")))
     }

@@ -78,14 +78,18 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     word_spans(text).map(|span| &text[span])
 }
 
-/// The names that stand for themselves: not components, and not the letters of `.and.` or `.true.`.
-pub fn names(text: &str) -> impl Iterator<Item = &str> {
+/// Where the names are that stand for themselves: not components, and not the letters of `.and.` or `.true.`.
+pub fn name_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let stands_alone = |span: &Range<usize>| {
         let before = text[..span.start].trim_ascii_end();
         let dotted = before.ends_with('.') && text[span.end..].starts_with('.') && is_dotted_word(&text[span.clone()]);
         !before.ends_with('%') && !dotted
     };
-    word_spans(text).filter(stands_alone).map(|span| &text[span])
+    word_spans(text).filter(stands_alone)
+}
+
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    name_spans(text).map(|span| &text[span])
 }
 
 fn is_dotted_word(word: &str) -> bool {

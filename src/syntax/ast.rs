@@ -10,8 +10,6 @@ pub struct Expr {
     pub text: Fragment,
 }
 
-/// The grammar binds a sign tighter than `*`, and `**` to the left. To regenerate an expression, replace
-/// parts of its text; do not print the tree.
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Literal(Category),
@@ -123,6 +121,15 @@ impl Counter {
 pub struct Concurrent {
     pub counters: Vec<Counter>,
     pub mask: Option<Expr>,
+    /// The variables that `local`, `local_init` and `reduce` give each iteration a copy of.
+    pub locals: Vec<(Locality, Expr)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locality {
+    Local,
+    LocalInit,
+    Reduce,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,6 +197,8 @@ pub struct Header {
     pub type_spec: Option<TypeSpec>,
     /// `pure`, `elemental`, `recursive` and their like.
     pub prefixes: Vec<Fragment>,
+    /// The name in `bind(c, name=...)`, in lower case.
+    pub label: Option<String>,
 }
 
 /// The statement after `if (...)`, `where (...)` or `forall (...)` on the same line.

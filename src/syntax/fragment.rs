@@ -57,6 +57,11 @@ impl Fragment {
         Self { text: self.text.clone(), start, end: start + text.trim_ascii().len() as u32 }
     }
 
+    /// From its start to the end of a later piece of the statement.
+    pub fn up_to(&self, last: &Self) -> Self {
+        Self { end: last.end, ..self.clone() }
+    }
+
     /// The part that follows an offset.
     pub fn after(&self, offset: usize) -> Self {
         self.part(offset..self.span().len())

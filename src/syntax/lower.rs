@@ -3,10 +3,11 @@
 use tree_sitter::Node;
 
 use super::ast::{
-    Action, Category, Concurrent, Counter, Declaration, Declarator, Expr, ExprKind, Header, Stmt, TypeSpec, Use,
+    Action, Category, Concurrent, Counter, Declaration, Declarator, Expr, ExprKind, Header, Locality, Stmt, TypeSpec,
+    Use,
 };
 use super::fragment::Fragment;
-use super::query::capture;
+use super::precedence::{self, Token};
 use crate::source::MAX_DEPTH;
 use crate::source::words::split_word;
 
@@ -33,6 +34,19 @@ fn optional<T>(node: Option<Node>, read: impl FnOnce(Node) -> Option<T>) -> Opti
     node.map_or(Some(None), |node| read(node).map(Some))
 }
 
+/// For an arithmetic operation or a sign: its left operand if it has one, its operator, and its right operand.
+fn arithmetic_parts(node: Node) -> Option<(Option<Node>, Node, Node)> {
+    let is_binary = match node.kind() {
+        "math_expression" => true,
+        "unary_expression" => false,
+        _ => return None,
+    };
+    let mut cursor = node.walk();
+    let mut parts = node.children(&mut cursor);
+    let (left, operator) = (if is_binary { parts.next() } else { None }, parts.next()?);
+    (!operator.is_named()).then_some((left, operator, parts.next()?))
+}
+
 impl Lower<'_> {
     fn fragment(&self, node: Node) -> Fragment {
         let [start, end] =
@@ -40,66 +54,81 @@ impl Lower<'_> {
         self.text.part(start..end)
     }
 
+    /// `None` also if the node is no statement.
     pub fn statement(&self, node: Node) -> Option<Stmt> {
         let parts = named(node);
         let expr = |at: usize| self.expr(*parts.get(at)?, 0);
         let bracketed = |kind: &str| self.expr(child(node, kind)?.named_child(0)?, 0);
         let text = self.fragment(node);
-        Some(match capture(node)? {
-            "assignment" => Stmt::Assignment { target: expr(0)?, value: expr(1)? },
-            "pointer_assignment" => Stmt::PointerAssignment { target: expr(0)?, value: expr(1)? },
-            "call" => match (expr(0)?, parts.get(1)) {
+        Some(match node.kind() {
+            "assignment_statement" => Stmt::Assignment { target: expr(0)?, value: expr(1)? },
+            "pointer_association_statement" => Stmt::PointerAssignment { target: expr(0)?, value: expr(1)? },
+            "subroutine_call" => match (expr(0)?, parts.get(1)) {
                 (Expr { kind: ExprKind::Apply(callee, arguments), .. }, None) => {
                     Stmt::Call { callee: *callee, arguments }
                 }
                 (callee, None) => Stmt::Call { callee, arguments: Vec::new() },
                 (callee, Some(&list)) => Stmt::Call { callee, arguments: self.list(list, 0)? },
             },
-            "jump" => match split_word(text.lower()).0 {
+            "keyword_statement" => match split_word(text.lower()).0 {
                 "continue" => Stmt::Plain,
                 "cycle" => Stmt::Cycle(parts.first().map(|&name| self.fragment(name))),
                 "exit" => Stmt::Exit(parts.first().map(|&name| self.fragment(name))),
                 "return" => Stmt::Return,
                 _ => Stmt::Goto(self.outermost_exprs(node)?),
             },
-            "goto" => Stmt::Goto(self.outermost_exprs(node)?),
-            "stop" => {
+            "arithmetic_if_statement" => Stmt::Goto(self.outermost_exprs(node)?),
+            "stop_statement" => {
                 let is_quiet = |part: &Node| part.prev_sibling().is_some_and(|before| before.kind() == "=");
                 let [code, quiet] = [false, true].map(|wanted| {
                     optional(parts.iter().copied().find(|part| is_quiet(part) == wanted), |part| self.expr(part, 0))
                 });
                 Stmt::Stop { code: code?, quiet: quiet? }
             }
-            "io" => Stmt::Io(self.outermost_exprs(node)?),
-            "allocation" => Stmt::Allocation(self.outermost_exprs(node)?),
-            "do" => self.do_statement(node)?,
-            "if" => Stmt::If { condition: bracketed("parenthesized_expression")?, action: self.action(&parts)? },
-            "where" => Stmt::Where { mask: bracketed("parenthesized_expression")?, action: self.action(&parts)? },
-            "forall" => {
+            "print_statement"
+            | "write_statement"
+            | "read_statement"
+            | "open_statement"
+            | "close_statement"
+            | "inquire_statement"
+            | "file_position_statement" => Stmt::Io(self.outermost_exprs(node)?),
+            "allocate_statement" | "deallocate_statement" | "nullify_statement" => {
+                Stmt::Allocation(self.outermost_exprs(node)?)
+            }
+            "do_statement" => self.do_statement(node)?,
+            "if_statement" => {
+                Stmt::If { condition: bracketed("parenthesized_expression")?, action: self.action(&parts)? }
+            }
+            "where_statement" => {
+                Stmt::Where { mask: bracketed("parenthesized_expression")?, action: self.action(&parts)? }
+            }
+            "forall_statement" => {
                 let mask = child(node, "logical_expression").or(child(node, "relational_expression"));
                 Stmt::Forall {
                     header: self.concurrent(all_of(node, "triplet_spec"), mask)?,
                     action: self.action(&parts)?,
                 }
             }
-            "branch" => match child(node, "parenthesized_expression").or(child(node, "case_value_range_list")) {
-                Some(tests) => Stmt::Branch(self.list(tests, 0)?),
-                None => Stmt::Branch(Vec::new()),
-            },
-            "select_case" => Stmt::SelectCase(bracketed("selector")?),
-            "association" => self.association(node)?,
-            "declaration" => Stmt::Declaration(self.declaration(node)?),
-            "enumerator" => self.attribute("enumerator", parts)?,
-            "parameter" => self.attribute("parameter", parts)?,
-            "common" => {
+            "elseif_clause" | "else_clause" | "case_statement" | "elsewhere_clause" => {
+                match child(node, "parenthesized_expression").or(child(node, "case_value_range_list")) {
+                    Some(tests) => Stmt::Branch(self.list(tests, 0)?),
+                    None => Stmt::Branch(Vec::new()),
+                }
+            }
+            "select_case_statement" => Stmt::SelectCase(bracketed("selector")?),
+            "select_type_statement" | "select_rank_statement" | "associate_statement" => self.association(node)?,
+            "variable_declaration" | "variable_modification" => Stmt::Declaration(self.declaration(node)?),
+            "enumerator_statement" => self.attribute("enumerator", parts)?,
+            "parameter_statement" => self.attribute("parameter", parts)?,
+            "common_statement" => {
                 let groups = parts
                     .iter()
                     .flat_map(|&part| if part.kind() == "variable_group" { named(part) } else { vec![part] });
                 self.attribute("common", groups.filter(|member| member.kind() != "name").collect())?
             }
-            "use" => self.use_statement(node)?,
-            "implicit" => self.implicit(parts)?,
-            "procedure" => Stmt::Header(self.header(node)?),
+            "use_statement" => self.use_statement(node)?,
+            "implicit_statement" => self.implicit(parts)?,
+            "subroutine_statement" | "function_statement" => Stmt::Header(self.header(node)?),
             _ => return None,
         })
     }
@@ -118,11 +147,30 @@ impl Lower<'_> {
         Some(match control.kind() {
             "loop_control_expression" => Stmt::Do(Box::new(self.counter(control, 0)?)),
             "while_statement" => Stmt::DoWhile(Some(self.expr(first, 0)?)),
-            _ if control.named_child_count() > 1 || child(first, "intrinsic_type").is_some() => return None,
-            _ => Stmt::DoConcurrent(
-                self.concurrent(all_of(first, "concurrent_control"), child(first, "concurrent_mask"))?,
-            ),
+            _ if child(first, "intrinsic_type").is_some() => return None,
+            _ => Stmt::DoConcurrent(Concurrent {
+                locals: self.locals(control)?,
+                ..self.concurrent(all_of(first, "concurrent_control"), child(first, "concurrent_mask"))?
+            }),
         })
+    }
+
+    /// `None` under `default(none)`, where new code could not use its own variables.
+    fn locals(&self, control: Node) -> Option<Vec<(Locality, Expr)>> {
+        let mut locals = Vec::new();
+        for list in all_of(control, "concurrent_locality") {
+            let locality = match self.fragment(list).base_name() {
+                "local" => Locality::Local,
+                "local_init" => Locality::LocalInit,
+                "reduce" => Locality::Reduce,
+                "shared" => continue,
+                _ => return None,
+            };
+            for name in all_of(list, "identifier") {
+                locals.push((locality, self.expr(name, 0)?));
+            }
+        }
+        Some(locals)
     }
 
     fn counter(&self, node: Node, depth: usize) -> Option<Counter> {
@@ -133,7 +181,11 @@ impl Lower<'_> {
     fn concurrent(&self, counters: Vec<Node>, mask: Option<Node>) -> Option<Concurrent> {
         let counters = counters.into_iter().map(|counter| self.counter(counter, 0)).collect::<Option<_>>()?;
         // The grammar renames a mask's node, which hides its kind.
-        Some(Concurrent { counters, mask: optional(mask, |mask| super::expression(&self.fragment(mask)))? })
+        Some(Concurrent {
+            counters,
+            mask: optional(mask, |mask| super::expression(&self.fragment(mask)))?,
+            locals: Vec::new(),
+        })
     }
 
     fn association(&self, node: Node) -> Option<Stmt> {
@@ -246,6 +298,8 @@ impl Lower<'_> {
             result: (node.kind() == "function_statement").then(|| self.fragment(result)),
             type_spec: optional(node.child_by_field_name("type"), |spec| self.type_spec(spec))?,
             prefixes: fragments(all_of(node, "procedure_qualifier")),
+            label: child(node, "language_binding")
+                .and_then(|binding| Some(self.fragment(binding).lower().split(['"', '\'']).nth(1)?.to_owned())),
         })
     }
 
@@ -266,6 +320,17 @@ impl Lower<'_> {
 
     fn list(&self, node: Node, depth: usize) -> Option<Vec<Expr>> {
         node.named_children(&mut node.walk()).map(|item| self.expr(item, depth + 1)).collect()
+    }
+
+    /// The operands and operators of nested arithmetic, which the grammar groups wrongly around signs and `**`.
+    fn flatten(&self, node: Node, depth: usize, tokens: &mut Vec<Token>) -> Option<()> {
+        let Some((left, operator, right)) = arithmetic_parts(node).filter(|_| depth <= MAX_DEPTH) else {
+            tokens.push(Token::Operand(self.expr(node, depth)?));
+            return Some(());
+        };
+        left.map_or(Some(()), |left| self.flatten(left, depth + 1, tokens))?;
+        tokens.push(Token::Operator(self.fragment(operator)));
+        self.flatten(right, depth + 1, tokens)
     }
 
     pub fn expr(&self, node: Node, depth: usize) -> Option<Expr> {
@@ -295,6 +360,11 @@ impl Lower<'_> {
                 [callee, list] => ExprKind::Apply(boxed(callee)?, self.list(list, depth)?),
                 _ => return None,
             },
+            "math_expression" | "unary_expression" if arithmetic_parts(node).is_some() => {
+                let mut tokens = Vec::new();
+                self.flatten(node, depth, &mut tokens)?;
+                return precedence::arithmetic(tokens);
+            }
             "math_expression"
             | "relational_expression"
             | "logical_expression"

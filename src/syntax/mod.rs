@@ -9,7 +9,7 @@ mod head;
 mod lower;
 mod outline;
 mod parse;
-mod query;
+mod precedence;
 
 use std::sync::{Arc, OnceLock};
 

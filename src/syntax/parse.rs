@@ -8,7 +8,6 @@ use super::ast::{Expr, Stmt};
 use super::fragment::Fragment;
 use super::head::{Construct, Head};
 use super::lower::Lower;
-use super::query;
 use crate::source::words::split_word;
 
 /// Fortran 2023 allows a million characters, but tree-sitter is slow to give up on that much bad input.
@@ -70,9 +69,16 @@ fn parse<T>(
         return None;
     }
     let start = before.len() + text.lower().len() - super::construct_name(text.lower()).1.len();
-    let mut node = tree.root_node().descendant_for_byte_range(start, start + 1)?;
-    while query::capture(node).is_none() {
-        node = node.parent()?;
+    let lower = Lower { text, offset: before.len() };
+    let first_token = tree.root_node().descendant_for_byte_range(start, start + 1)?;
+    read(&lower, std::iter::successors(Some(first_token), tree_sitter::Node::parent).find(|&node| is_statement(node))?)
+}
+
+/// Whether a node is a whole statement, and not a part of one that starts at the same place.
+fn is_statement(node: tree_sitter::Node) -> bool {
+    match node.kind() {
+        "subroutine_call" | "variable_declaration" | "variable_modification" => true,
+
+        kind => kind.ends_with("_statement") || kind.ends_with("_clause"),
     }
-    read(&Lower { text, offset: before.len() }, node)
 }

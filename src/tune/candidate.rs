@@ -7,8 +7,8 @@ use offlift::{Choice, InlinePolicy, Variant};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::file::{Choices, MAX_TEAM_SIZE};
 use super::trial::Plan;
+use crate::project::tuning::{Choices, MAX_TEAM_SIZE};
 
 /// Its output is what the others must print.
 pub const REFERENCE: &str = "as-written";

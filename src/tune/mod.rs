@@ -3,7 +3,7 @@
 pub mod builds;
 pub mod candidate;
 pub mod compare;
-pub mod file;
+
 mod group;
 pub mod json;
 pub mod profile;
@@ -11,12 +11,10 @@ pub mod runs;
 mod shell;
 pub mod site;
 pub mod trial;
-mod tuning;
+
 pub mod winners;
 
 use std::fmt::Display;
-
-pub use tuning::Tuning;
 
 use crate::output::text::BOLD;
 

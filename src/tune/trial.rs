@@ -11,10 +11,10 @@ use anyhow::{Result, bail, ensure};
 use offlift::{Choice, Settings};
 use serde::{Deserialize, Serialize};
 
-use super::file::Choices;
 use super::site::Site;
 use super::{json, shell};
-use crate::project::{Rewritten, files};
+use crate::project::tuning::Choices;
+use crate::project::{Rewritten, Supervisor, files};
 
 const VARIABLE: &str = "OFFLIFT_TRIAL";
 const PLAN: &str = "plan.json";
@@ -50,8 +50,10 @@ impl Trial {
         let join = |folder: PathBuf| Ok(Self { plan: json::read(&folder.join(PLAN))?, folder });
         env::var_os(VARIABLE).map(PathBuf::from).map(join).transpose()
     }
+}
 
-    pub fn steer(&self, settings: &mut Settings) {
+impl Supervisor for Trial {
+    fn steer(&self, settings: &mut Settings) {
         match &self.plan {
             Plan::Stock => settings.select = Some(BTreeSet::new()),
             Plan::Uniform(choice) => (settings.choices, settings.default_choice) = (Choices::new(), *choice),
@@ -59,7 +61,7 @@ impl Trial {
         }
     }
 
-    pub fn record(&self, file: &Rewritten, settings: &Settings) -> Result<()> {
+    fn observe(&self, file: &Rewritten, settings: &Settings) -> Result<()> {
         let mut hasher = DefaultHasher::new();
         file.outcome.text.hash(&mut hasher);
         let record = Record { sites: Site::all_of(file, settings), digest: hasher.finish() };

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::candidate::CURRENT;
-use super::file::Choices;
 use super::runs::Timed;
 use super::site::Site;
+use crate::project::tuning::Choices;
 
 /// A smaller gain is taken for noise.
 const MARGIN: f64 = 0.03;

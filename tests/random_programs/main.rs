@@ -38,7 +38,9 @@ impl Build {
 
     /// Any subset of the rules must keep a program's meaning.
     fn for_host(rng: &mut Rng) -> Self {
-        let ignored = rules::ALL.iter().map(|rule| rule.name).filter(|_| rng.u8(..3) == 0).collect();
+        // gfortran does not give private variables their default values either.
+        let names = rules::ALL.iter().map(|rule| rule.name).filter(|&name| name != "default-init");
+        let ignored = names.filter(|_| rng.u8(..3) == 0).collect();
         Self { profile: PROFILES[rng.usize(..2)], ignored, device: None, has_wide_integers: false }
     }
 

@@ -7,6 +7,8 @@ mod footprint;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::affine::Affine;
 use super::effects::{Access, Mode};
 use crate::omp::ClauseKind;
@@ -19,9 +21,19 @@ use footprint::{Footprint, Step, Sweep, add, declared_intervals, interval, is_wr
 /// For each variable, the first statement in `body` that may read a part which `body` has not yet written.
 /// The statements must all be understood.
 pub fn first_unwritten_reads<'a>(at: Node<'a>, body: Range<usize>, variables: &[Fragment]) -> Vec<Option<Node<'a>>> {
+    if variables.is_empty() {
+        return Vec::new();
+    }
     let has_gotos = at.span_of(body.clone()).any(|node| matches!(node.syntax().action(), Stmt::Goto(_) | Stmt::Io(_)));
-    let mut walk =
-        Walk { at, start: body.start, variables, has_gotos, loops: Vec::new(), found: vec![None; variables.len()] };
+    let mut walk = Walk {
+        at,
+        start: body.start,
+        variables,
+        positions: variables.iter().enumerate().rev().map(|(at, name)| (name.lower(), at)).collect(),
+        has_gotos,
+        loops: Vec::new(),
+        found: vec![None; variables.len()],
+    };
     walk.sequence(body, &mut Vec::new());
     walk.found
 }
@@ -31,6 +43,7 @@ struct Walk<'a, 'w> {
     start: usize,
 
     variables: &'w [Fragment],
+    positions: FxHashMap<&'w str, usize>,
     has_gotos: bool,
     loops: Vec<Sweep<'a>>,
     found: Vec<Option<Node<'a>>>,
@@ -69,9 +82,9 @@ impl<'a> Walk<'a, '_> {
     fn statement(&mut self, node: Node<'a>, written: &mut Vec<Footprint>) {
         let accesses = &node.effects().accesses;
         for access in accesses.iter().filter(|access| access.mode.reads()) {
-            if let Some(variable) = self.tracked(node, access).filter(|&variable| self.found[variable].is_none()) {
-                let choices = self.read_choices(node, access);
-                if !written.iter().any(|section| section.covers(variable, &choices)) {
+            if let Some(variable) = self.tracked(node, access) {
+                let covers = |choices: &[Vec<Step>]| written.iter().any(|section| section.covers(variable, choices));
+                if !covers(&[]) && !covers(&self.read_choices(node, access)) {
                     self.found[variable] = Some(node);
                 }
             }
@@ -80,7 +93,8 @@ impl<'a> Walk<'a, '_> {
             && !node.is_masked()
             && matches!(node.syntax(), Stmt::Assignment { .. } | Stmt::Call { .. } | Stmt::Do(_));
         for access in accesses.iter().filter(|access| is_certain && access.mode == Mode::Write) {
-            if let (Some(variable), Some(steps)) = (self.tracked(node, access), written_steps(node, access.designator))
+            if let Some(variable) = self.tracked(node, access)
+                && let Some(steps) = written_steps(node, access.designator)
             {
                 add(written, Footprint { variable, steps });
             }
@@ -88,10 +102,12 @@ impl<'a> Walk<'a, '_> {
         self.forget_changed(node.id..node.id + 1, written);
     }
 
+    /// The variable that an access is of, unless its first read has been found.
     fn tracked(&self, node: Node<'a>, access: &Access) -> Option<usize> {
         let name = access.name.lower();
-        let variable = self.variables.iter().position(|variable| variable.lower() == name)?;
-        let mut inner_scopes = node.ancestors().take_while(|scope| scope.id >= self.start);
+        let variable = *self.positions.get(name).filter(|&&variable| self.found[variable].is_none())?;
+        let mut inner_scopes =
+            std::iter::successors(Some(node.scope()), |scope| scope.host()).take_while(|scope| scope.id >= self.start);
         inner_scopes.all(|scope| !scope.declares(name)).then_some(variable)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::reach::is_constant;
 use crate::sema::intrinsics::{Intrinsic, intrinsic};
-use crate::sema::{Attributes, Callee, Entity, Lookup, Node};
+use crate::sema::{Attributes, Callee, Designator, Entity, Lookup, Node};
 use crate::syntax::{Category, Expr, ExprKind};
 
 /// Why an argument cannot be passed where it is.
@@ -20,10 +20,9 @@ pub fn copy_for(at: Node, callee: &Callee, name: &Expr, position: usize, argumen
     }
     let Ok(designator) = at.designator(value) else {
         let is_function_result = match &value.kind {
-            ExprKind::Apply(inner, arguments) => matches!(
-                at.callee(inner, arguments),
-                Some(Callee::Procedures(all)) if !all.iter().any(|each| each.has_prefix("elemental"))
-            ),
+            ExprKind::Apply(inner, arguments) => at
+                .callee(inner, arguments)
+                .is_some_and(|callee| matches!(callee, Callee::Procedures(_)) && !callee.may_be_elemental()),
             _ => false,
         };
         return (!is_function_result).then_some(ArgumentCopy::Expression);
@@ -85,4 +84,15 @@ pub fn is_lowered(name: &str) -> bool {
     intrinsic(name) == Some(Intrinsic::Transformational)
         && !matches!(name, "null" | "pack" | "unpack" | "repeat" | "transfer" | "trim")
         && !name.starts_with("selected_")
+}
+
+/// Whether it is a defined assignment of scalars, for which flang has the runtime copy the right side.
+pub fn copies_right_side(at: Node, target: &Expr, value: &Expr) -> bool {
+    let is_compound_scalar = |source: Designator| {
+        source.rank(at) == Ok(0) && source.last().entity.derived_type().ok().flatten().is_some_and(is_compound)
+    };
+    at.effects().calls.iter().any(|call| call.is_operation() && std::ptr::eq(call.name, target))
+        && at.designator(value).is_ok_and(is_compound_scalar)
+        && at.is_scalar(target) == Ok(true)
+        && at.defined_operation(target, Some(value)).is_some_and(|specifics| !specifics.is_empty())
 }

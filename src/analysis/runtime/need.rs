@@ -1,10 +1,12 @@
 //! What flang 22 makes of a statement on the device.
 
-use super::forms::{ArgumentCopy, copy_for, is_array_value, is_compound, is_lowered, is_real_remainder, single_loop};
+use super::forms::{
+    ArgumentCopy, copies_right_side, copy_for, is_array_value, is_compound, is_lowered, is_real_remainder, single_loop,
+};
 use crate::analysis::effects::{CallKind, Mode};
 use crate::analysis::overlap::Place;
 use crate::analysis::reach::is_constant;
-use crate::omp::ClauseKind;
+use crate::analysis::sharing::Cause;
 use crate::sema::intrinsics::Intrinsic;
 use crate::sema::{Attributes, Callee, Designator, Node, ReducingCall, Spelling};
 use crate::syntax::{Category, Expr, ExprKind, Stmt};
@@ -76,6 +78,7 @@ impl<'a> Survey<'a> {
         };
         let is_deep = || entity.derived_type().ok().flatten().is_some_and(is_compound);
         let need = match is_array {
+            _ if copies_right_side(at, target, value) => Need::MaybeRuntime,
             _ if !is_trivial && (is_array || is_allocatable || is_deep()) && is_intrinsic() => Need::Runtime,
             _ if !is_trivial => Need::Nothing,
             _ if is_allocatable && at.rank_of(value).is_ok_and(|rank| is_array == (rank > 0)) => Need::Runtime,
@@ -173,8 +176,12 @@ impl<'a> Survey<'a> {
                         self.transformation(name.text.lower(), arguments)
                     }
                     Callee::Constructor => Need::Runtime,
-                    Callee::Procedures(all) if in_array && all.iter().any(|each| each.has_prefix("elemental")) => {
-                        if at.is_scalar(expr) == Ok(false) { Need::Heap } else { Need::Nothing }
+                    callee if in_array && callee.may_be_elemental() => {
+                        if at.is_scalar(expr) == Ok(false) {
+                            Need::Heap
+                        } else {
+                            Need::Nothing
+                        }
                     }
                     _ => Need::Nothing,
                 };
@@ -205,8 +212,7 @@ impl<'a> Survey<'a> {
     }
 
     fn call(&mut self, callee: &Callee<'a>, name: &Expr, arguments: &'a [Expr], in_array: bool) {
-        let is_elemental =
-            matches!(callee, Callee::Procedures(all) if all.iter().any(|each| each.has_prefix("elemental")));
+        let is_elemental = callee.may_be_elemental();
         for (position, argument) in arguments.iter().enumerate() {
             let copy =
                 (callee.is_procedure() && !is_elemental).then(|| copy_for(self.at, callee, name, position, argument));
@@ -234,12 +240,6 @@ pub fn header_parts(statement: &Stmt) -> Vec<&Expr> {
 
 /// Whether flang's alias analysis gives up on it, as it does in a kernel on private copies and on pointers.
 fn is_opaque(at: Node, place: &Place) -> bool {
-    let name = place.variable().name.lower();
-    at.enclosing_regions().any(|region| {
-        place.is_through_pointer()
-            || region.directive.lists_in(
-                &[ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate, ClauseKind::Reduction],
-                name,
-            )
-    })
+    let is_private = || at.copies(&place.variable().name).iter().any(|copy| matches!(copy.cause, Cause::Clause(_)));
+    at.enclosing_regions().next().is_some() && (place.is_through_pointer() || is_private())
 }

@@ -5,6 +5,7 @@
 mod argument;
 mod assign;
 mod constructor;
+mod defined;
 mod derived;
 mod forall;
 mod masked;

@@ -66,7 +66,6 @@ impl<'a> Scalariser<'a> {
     /// Adds the statements that must run once, before any element is asked for.
     pub fn operand(&mut self, expr: &'a Expr) -> Proof<Operand<'a>> {
         match &expr.kind {
-            // The tree does not follow Fortran's precedence everywhere, so only primaries are evaluated apart.
             ExprKind::Unary(..) | ExprKind::Binary(..) => {
                 self.type_of(expr)?;
                 self.elementwise(expr, expr.children())
@@ -76,8 +75,8 @@ impl<'a> Scalariser<'a> {
             ExprKind::Array(..) => self.constructor_operand(expr),
             ExprKind::Apply(name, arguments) if let Some(callee) = self.at.callee(name, arguments) => match callee {
                 Callee::Intrinsic(Intrinsic::Elemental) | Callee::Library(_) => self.elemental(expr, arguments, &[]),
-                Callee::Procedures(candidates) if candidates.iter().all(|each| each.has_prefix("elemental")) => {
-                    self.elemental(expr, arguments, &candidates)
+                Callee::Procedures(ref candidates) if callee.is_elemental_procedure() => {
+                    self.elemental(expr, arguments, candidates)
                 }
                 Callee::Procedures(candidates) => self.function_result(expr, &candidates),
                 _ => self.transformation(expr, name.text.lower(), arguments),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::scalariser::Scalariser;
+use crate::codegen::generator::Generator;
 use crate::edit::{Fix, spliced};
 use crate::kernel::Nest;
 use crate::message::{Proof, require};
@@ -10,6 +11,9 @@ use crate::omp::Leaf;
 use crate::sema::Node;
 use crate::source::Class;
 use crate::syntax::{Construct, Head, Stmt};
+
+/// Each ELSE IF that becomes an IF in an ELSE nests the code deeper, and takes two rounds.
+const MAX_NESTED_BRANCHES: usize = 16;
 
 /// What is left of a statement once the new code has run.
 pub enum Rest {
@@ -25,11 +29,11 @@ pub fn is_out_of_reach(node: Node) -> bool {
 
 /// `in_action`: the code belongs to the action of a one-line IF. A statement that cannot take code where it
 /// stands is first brought into a form that can.
-pub fn place(code: &Scalariser, rest: Rest, in_action: bool, message: String) -> Proof<Fix> {
+pub fn place(cx: &Generator, code: &Scalariser, rest: Rest, in_action: bool, message: String) -> Proof<Fix> {
     let node = code.at;
     let (before, after) = code.finish()?;
     node.require_nested(node.id..node.last().id + 1)?;
-    if let Some(fix) = prepare(node)? {
+    if let Some(fix) = prepare(cx, node)? {
         return Ok(fix);
     }
     let mut fix = Fix::new(message);
@@ -77,7 +81,7 @@ pub fn place(code: &Scalariser, rest: Rest, in_action: bool, message: String) ->
     Ok(fix)
 }
 
-fn prepare(node: Node) -> Proof<Option<Fix>> {
+fn prepare(cx: &Generator, node: Node) -> Proof<Option<Fix>> {
     let mut fix = Fix::preparation();
     let text = node.text();
     let sentinel = if node.needs_openmp { "!$ " } else { "" };
@@ -105,7 +109,11 @@ fn prepare(node: Node) -> Proof<Option<Fix>> {
                 node.arm == end.arm && node.needs_openmp == end.needs_openmp,
                 "a preprocessor conditional divides the construct"
             );
-            fix.replace(node, format!("else\nif ({}) then", tests[0])).before(end, format!("{sentinel}end if"));
+            let branches: Vec<_> =
+                construct.children().filter(|child| child.id >= node.id && child.head() == Head::Branch).collect();
+            if branches.len() <= MAX_NESTED_BRANCHES || !unchain(cx, &mut fix, &branches) {
+                fix.replace(node, format!("else\nif ({}) then", tests[0])).before(end, format!("{sentinel}end if"));
+            }
             fix.claim(node.id..end.id + 1);
         }
         _ if node.last() == node && ends_labelled_do(node) => {
@@ -118,6 +126,25 @@ fn prepare(node: Node) -> Proof<Option<Fix>> {
         _ => return Ok(None),
     }
     Ok(Some(fix))
+}
+
+/// Turns the last branches of an IF construct into IF constructs that follow one another, if they allow it.
+fn unchain(cx: &Generator, fix: &mut Fix, branches: &[Node]) -> bool {
+    let (first, end) = (branches[0], branches[0].parent().unwrap_or(branches[0]).last());
+    let is_plain =
+        |branch: &Node| branch.arm == end.arm && !branch.needs_openmp && matches!(branch.syntax(), Stmt::Branch(_));
+    if !branches.iter().all(is_plain) || first.require_unrepeated().is_err() {
+        return false;
+    }
+    let name = cx.unique_name("branches", first.unit());
+    let mut leave = format!("else\n{name}: block\n");
+    for &branch in branches {
+        let test = if let Stmt::Branch(tests) = branch.syntax() { tests.first() } else { None };
+        fix.replace(branch, leave + &test.map_or(String::new(), |test| format!("if ({test}) then")));
+        leave = if test.is_some() { format!("exit {name}\nend if\n") } else { String::new() };
+    }
+    fix.before(end, format!("{leave}end block {name}"));
+    true
 }
 
 /// For a construct's end: whether it also ends a loop around the construct.

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::section::Section;
-use crate::Compiler;
+use crate::Defect;
 use crate::analysis::{Bound, Dependence, Place, may_read};
+use crate::codegen::generator::Generator;
 use crate::message::{Proof, require};
-use crate::rules::Context;
-use crate::sema::{Node, Spelling, Type};
+use crate::sema::{Node, Spelling, Type, means_the_same};
 use crate::source::words::word_spans;
-use crate::syntax::{Category, Expr};
+use crate::syntax::{Category, Expr, ExprKind, argument};
 
 /// The intrinsics that new code may call.
 const INTRINSICS: [&str; 18] = [
@@ -40,7 +40,7 @@ const INTRINSICS: [&str; 18] = [
 pub struct Scalariser<'a> {
     pub at: Node<'a>,
     pub spelling: Spelling,
-    pub compiler: Compiler,
+    pub has_dynamic_stack: bool,
     /// The statements in which the new names must hide nothing.
     ids: Range<usize>,
     prefix: String,
@@ -102,12 +102,12 @@ pub fn constant_size(shape: &[Bound]) -> Option<i64> {
 }
 
 impl<'a> Scalariser<'a> {
-    pub fn new(cx: &Context, at: Node<'a>) -> Self {
+    pub fn new(cx: &Generator, at: Node<'a>) -> Self {
         let ids = at.id..at.last().id + 1;
         Self {
             at,
             spelling: cx.spelling(),
-            compiler: cx.settings.compiler,
+            has_dynamic_stack: !cx.settings.compiler.has(Defect::DynamicStack),
             prefix: cx.prefix(ids.clone()),
             ids,
             names: 0,
@@ -128,7 +128,35 @@ impl<'a> Scalariser<'a> {
     }
 
     pub fn type_of(&self, expr: &Expr) -> Proof<Type<'a>> {
-        self.at.spelled_type_of(expr, self.spelling)
+        let mut own = self.at.spelled_type_of(expr, self.spelling)?;
+        own.length = (own.category == Category::Character).then(|| self.constant_length(expr)).flatten();
+        Ok(own)
+    }
+
+    /// For a string variable of the default kind, or a part of one.
+    fn constant_length(&self, expr: &Expr) -> Option<String> {
+        let designator = self.at.designator(expr).ok()?;
+        let entity = &designator.last().entity;
+        let (scope, spec) =
+            entity.type_spec().ok().filter(|(_, spec)| argument(&spec.parameters, 1, "kind").is_none())?;
+        let bound = |expr: &Expr| Bound::new(self.at, expr, self.spelling);
+        let length = match designator.substring.map(|range| &range.kind) {
+            Some(ExprKind::Range([first, Some(last), None])) => {
+                bound(last)? - &first.as_deref().map_or(Some(1.into()), bound)? + 1
+            }
+            None if !entity.symbol.varies && entity.symbol.length.is_none() => {
+                let declared = argument(&spec.parameters, 0, "len");
+                let value = declared.map_or(Some(1), |length| scope.integer(length))?;
+                let follows = declared.filter(|length| {
+                    self.spelling == Spelling::NamesOnly && !matches!(length.kind, ExprKind::Literal(_))
+                });
+                follows.map_or(Some(value.into()), |length| {
+                    bound(length).filter(|_| means_the_same(&length.text, scope, self.at, false))
+                })?
+            }
+            _ => return None,
+        };
+        length.value().map(|_| length.to_string())
     }
 
     pub fn name(&mut self, stem: &str) -> String {

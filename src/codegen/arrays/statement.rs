@@ -2,7 +2,7 @@
 
 use super::placement::Rest;
 use super::scalariser::Scalariser;
-use crate::analysis::{header_parts, is_array_value, is_compound};
+use crate::analysis::{copies_right_side, header_parts, is_array_value, is_compound};
 use crate::message::Proof;
 use crate::sema::Attributes;
 use crate::syntax::Stmt;
@@ -11,6 +11,9 @@ impl<'a> Scalariser<'a> {
     pub fn statement(&mut self, statement: &'a Stmt) -> Proof<Rest> {
         let parts = match statement {
             Stmt::Assignment { target, value } => {
+                if copies_right_side(self.at, target, value) {
+                    return self.defined_assignment(target, value).map(|()| Rest::Nothing);
+                }
                 let designator = self.at.designator(target)?;
                 if designator.rank(self.at)? > 0
                     || designator.whole().is_some_and(|own| own.has(Attributes::ALLOCATABLE))

@@ -35,10 +35,7 @@ impl<'a> Scalariser<'a> {
         let type_text = own.declaration(self.at)?;
         // flang allocates a derived type through its runtime, and only `c_f_pointer` can avoid that.
         if own.definition.is_some() && self.at.must_be_pure() {
-            require!(
-                self.compiler.has_dynamic_stack,
-                "pure code has no room for a temporary of its type and of run-time size"
-            );
+            require!(self.has_dynamic_stack, "pure code has no room for a temporary of its type and of run-time size");
             self.open(format!("block\n{type_text}, target :: {name}({})", shape.iter().join(", ")), "end block");
             return Ok(name);
         }
@@ -48,7 +45,7 @@ impl<'a> Scalariser<'a> {
         let calls_nothing = |kernel: Region| self.at.span_of(kernel.contents()).all(|node| node.edges().is_empty());
         let reserved =
             if kernel.is_some_and(calls_nothing) { MAX_TEMPORARY_ELEMENTS } else { RESERVED_ELEMENTS_WITH_CALLS };
-        let (most, room) = match self.compiler.has_dynamic_stack {
+        let (most, room) = match self.has_dynamic_stack {
             true => (MAX_AUTOMATIC_ELEMENTS, format!("{count}*min(1_8, {MAX_AUTOMATIC_ELEMENTS}/max(1_8, {count}))")),
             false => (reserved, reserved.to_string()),
         };

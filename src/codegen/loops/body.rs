@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use crate::codegen::generator::Generator;
 use crate::edit::Fix;
-use crate::kernel::Nest;
+use crate::kernel::{Loop, Nest};
 use crate::message::Proof;
-use crate::rules::Context;
 use crate::source::Class;
 
 impl Nest<'_> {
@@ -13,7 +13,7 @@ impl Nest<'_> {
     /// Returns the code to put before and after the run; `if_completed` runs unless a CYCLE did.
     pub fn enclose(
         &self,
-        cx: &Context,
+        cx: &Generator,
         fix: &mut Fix,
         run: Range<usize>,
         if_completed: &str,
@@ -37,12 +37,12 @@ impl Nest<'_> {
     /// statements; `close` in place of the innermost END DO, of the outermost, and of the `end` directive.
     pub fn replace(&self, fix: &mut Fix, [for_directive, for_loops]: [String; 2], close: [String; 3]) {
         fix.replace(self.region.node, for_directive).replace(self.outermost(), for_loops).claim(self.region.ids());
-        for (header, _) in &self.loops[1..] {
+        for Loop { header, .. } in &self.loops[1..] {
             fix.delete(*header);
         }
         let last = self.outermost().last();
         let places = [self.innermost().last(), last, self.region.end_node().unwrap_or(last)];
-        for end in self.loops.iter().map(|(header, _)| header.last()).chain(self.region.end_node()) {
+        for end in self.loops.iter().map(|Loop { header, .. }| header.last()).chain(self.region.end_node()) {
             fix.replace(
                 end,
                 places

@@ -2,16 +2,16 @@
 
 use super::prepare::into_one_arm;
 use super::sharing::Sharing;
+use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::{observed_reductions, require_known_clauses};
 use crate::message::{Proof, require};
 use crate::omp::{ClauseKind, Leaf, Operator};
-use crate::rules::Context;
 use crate::sema::Region;
 use crate::syntax::{Fragment, Stmt};
 
 /// For `teams` and `parallel` without a loop: carries out the data-sharing clauses by hand.
-pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
+pub fn share_by_hand(cx: &Generator, region: Region, fix: Fix) -> Proof<Fix> {
     let leaves = &region.directive.leaves;
     let is_plain = leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel));
     require!(is_plain, "offlift cannot carry out the clauses of `{}`", region.directive.name);
@@ -26,7 +26,7 @@ pub fn share_by_hand(cx: &Context, region: Region, fix: Fix) -> Proof<()> {
 
 /// Has one thread run the construct in order, which is a valid way to run any. `lastprivate`, `linear`
 /// and most reductions then need no code. `also_copied` are variables that are first-private without a clause.
-pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fix) -> Proof<()> {
+pub fn serialise(cx: &Generator, region: Region, also_copied: &[Fragment], fix: Fix) -> Proof<Fix> {
     let directive = region.directive();
     let is_result = |name: &Fragment| directive.lists_in(&[ClauseKind::Lastprivate, ClauseKind::Linear], name.lower());
     let is_shared_among_threads = (region.has(Leaf::Do) || region.has(Leaf::Sections)) && !region.has(Leaf::Parallel);
@@ -65,7 +65,7 @@ pub fn serialise(cx: &Context, region: Region, also_copied: &[Fragment], fix: Fi
                 directive
                     .items(ClauseKind::Private)
                     .into_iter()
-                    .chain(region.loop_indices())
+                    .chain(region.loop_indices().iter().cloned())
                     .filter(|name| !is_result(name)),
             )
             .map(drop)
@@ -85,13 +85,13 @@ fn require_only_updated(region: Region, name: &str) -> Proof<()> {
 }
 
 fn enclose<'a>(
-    cx: &Context,
+    cx: &Generator,
     region: Region<'a>,
     leaves: &[Leaf],
     mut fix: Fix,
     (before, after): (&str, &str),
     share: impl FnOnce(&mut Sharing<'_, 'a>) -> Proof<()>,
-) -> Proof<()> {
+) -> Proof<Fix> {
     region.require_bound()?;
     require_known_clauses(region)?;
     region.node.require_understood(region.contents())?;
@@ -99,7 +99,7 @@ fn enclose<'a>(
     let mut sharing = Sharing::new(cx, region, leaves, &prefix)?;
     share(&mut sharing)?;
     if let Some(preparation) = into_one_arm(region)? {
-        return cx.propose(region.node, preparation);
+        return Ok(preparation);
     }
     let (open, close) = sharing.copies.frame("", "");
     fix.replace(region.node, [&sharing.open(), before, &open].concat());
@@ -109,5 +109,5 @@ fn enclose<'a>(
         None => fix.after_aligned(region.node.at(region.last), region.node, close),
     };
     fix.claim(region.ids());
-    cx.propose(region.node, fix)
+    Ok(fix)
 }

@@ -6,14 +6,14 @@
 use itertools::Itertools;
 
 use super::local::{automatic, block, declarations, local_copy, require_assignable};
+use crate::codegen::generator::Generator;
 use crate::message::Proof;
 use crate::omp::{Clause, Operator};
-use crate::rules::Context;
 use crate::sema::{Attributes, Node, Redeclaration};
 use crate::syntax::Fragment;
 
 pub struct Copies<'c, 'a> {
-    cx: &'c Context<'c>,
+    cx: &'c Generator<'c>,
     at: Node<'a>,
     prefix: &'c str,
     inner: Vec<(String, Redeclaration)>,
@@ -31,7 +31,7 @@ pub struct Copies<'c, 'a> {
 
 impl<'c, 'a> Copies<'c, 'a> {
     /// `at` sees the names as the construct's contents do.
-    pub fn new(cx: &'c Context<'c>, at: Node<'a>, prefix: &'c str) -> Self {
+    pub fn new(cx: &'c Generator<'c>, at: Node<'a>, prefix: &'c str) -> Self {
         let [before, start, finish, after] = Default::default();
         Self { cx, at, prefix, inner: Vec::new(), outer: Vec::new(), before, start, finish, after, filler: "" }
     }

@@ -12,11 +12,11 @@ use super::pressure::{fence, resets};
 use super::sharing::Sharing;
 use super::space::Space;
 use crate::analysis::{first_unwritten_reads, is_passed_by_value};
+use crate::codegen::generator::Generator;
 use crate::edit::Fix;
-use crate::kernel::{Nest, Workers, parallel_condition};
+use crate::kernel::{Loop, Nest, Workers, parallel_condition};
 use crate::message::{Proof, reason, require};
 use crate::omp::{Clause, ClauseKind, DefaultSharing, Leaf, Share};
-use crate::rules::Context;
 use crate::sema::Region;
 use crate::source::words::names;
 use crate::syntax::Fragment;
@@ -28,7 +28,7 @@ const MAX_TEAMS: u32 = 3200;
 const MAX_TEAMS_WITH_ATOMICS: u32 = 256;
 
 pub struct Dispatch<'d, 'a> {
-    cx: &'d Context<'d>,
+    cx: &'d Generator<'d>,
     nest: &'d Nest<'a>,
     workers: Workers,
     space: Space,
@@ -57,7 +57,7 @@ struct LastValues {
 }
 
 impl<'d, 'a> Dispatch<'d, 'a> {
-    pub fn new(cx: &'d Context<'d>, nest: &'d Nest<'a>) -> Proof<Self> {
+    pub fn new(cx: &'d Generator<'d>, nest: &'d Nest<'a>) -> Proof<Self> {
         let region = nest.region;
         require!(
             region.and_wrappers().all(|outer| parallel_condition(outer).is_none()),
@@ -71,7 +71,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         if let Some(inner) = inner {
             return Err(reason!("the loop holds the `{}` at line {}", inner.directive.name, inner.node.line()));
         }
-        for (_, counter) in nest.loops.iter().filter(|_| region.has(Leaf::Simd)) {
+        for Loop { counter, .. } in nest.loops.iter().filter(|_| region.has(Leaf::Simd)) {
             let index = counter.index.text.lower();
             let is_mapped = |outer: Region| {
                 outer.directive.lists(ClauseKind::Map, index) || outer.has_clause(ClauseKind::Defaultmap)
@@ -91,13 +91,18 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         })
     }
 
-    /// Adds the rewrite to a fix, and proposes that.
-    pub fn propose(&self, mut fix: Fix, order: &Order) -> Proof<()> {
+    /// Adds the rewrite to a fix, or gives the step that must come first.
+    pub fn plan(&self, mut fix: Fix, order: &Order) -> Proof<Fix> {
         let (nest, region) = (self.nest, self.nest.region);
-        let has_parallel = region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads);
+        let is_on_one_thread = self.needs_parallel_for_atomics();
+        let has_parallel =
+            region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads) || is_on_one_thread;
         let outer = [Leaf::Target, Leaf::Teams].into_iter().filter(|&leaf| region.has(leaf));
         let leaves: Vec<_> = outer.chain(has_parallel.then_some(Leaf::Parallel)).collect();
         let mut sharing = Sharing::new(self.cx, region, &leaves, &self.space.prefix)?;
+        if is_on_one_thread {
+            sharing.directives.add(&[Leaf::Parallel], "num_threads(1_4)".into());
+        }
         let last_values = self.share(&mut sharing, &mut fix)?;
         sharing.finish(&mut fix);
         require!(
@@ -107,7 +112,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
         let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
         if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
-            return self.cx.propose(region.node, preparation);
+            return Ok(preparation);
         }
         let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
         let set_up = frame.set_up + barrier_if(last_values.are_also_copied_in);
@@ -115,7 +120,21 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             + barrier_if(!has_parallel && !region.has_clause(ClauseKind::Nowait) && nest.own_parallel().is_none());
         let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
         nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
-        self.cx.propose(region.node, fix)
+        Ok(fix)
+    }
+
+    /// OpenMP allows no `atomic` directly in the `teams` that remains of a `distribute`, but one in a `parallel` there.
+    fn needs_parallel_for_atomics(&self) -> bool {
+        let region = self.nest.region;
+        let is_array = |name: &Fragment| region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0));
+        !self.workers.threads
+            && (region.nested().any(|inner| inner.has(Leaf::Atomic))
+                || region.directive.reductions().any(|(_, name)| is_array(name)))
+            && region
+                .nested()
+                .chain(region.called_regions())
+                .all(|inner| matches!(inner.directive.leaves[..], [Leaf::Atomic | Leaf::DeclareTarget]))
+            && !self.nest.may_ask_for_ids()
     }
 
     /// Few constructs may stand directly in the `teams` that remains of a `distribute`. `simd` and `loop` can go,
@@ -153,7 +172,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             !(last_values.are_also_copied_in && self.workers.teams),
             "a variable is copied both in and out across teams"
         );
-        let indices = nest.loops.iter().map(|(_, counter)| counter.index.text.clone());
+        let indices = nest.loops.iter().map(|Loop { counter, .. }| counter.index.text.clone());
         for kept in
             sharing.privatise(indices.chain(directive.items(ClauseKind::Private)).chain(self.unlisted_temporaries()))?
         {
@@ -226,7 +245,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let is_given = |clause| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
         let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
         let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
-        let (Some(teams), Some(target), None) = (teams, target, self.nest.asks_for_ids()) else { return false };
+        let (Some(teams), Some(target), false) = (teams, target, self.nest.may_ask_for_ids()) else { return false };
         let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
         let mut clauses = Vec::new();
         if self.workers.threads && !is_given(ClauseKind::ThreadLimit) && !is_given(ClauseKind::NumThreads) {
@@ -309,7 +328,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
 
     /// The type of each index, if all the loops have steps of 1 and indices of 32 or 64 bits.
     fn carried_index_types(&self) -> Option<Vec<&'static str>> {
-        let types = self.nest.loops.iter().zip(&self.space.axes).map(|((header, counter), axis)| {
+        let types = self.nest.loops.iter().zip(&self.space.axes).map(|(Loop { header, counter }, axis)| {
             let index = header.variable(&counter.index.text).ok().filter(|_| axis.step.is_none())?;
             match index.kind() {
                 Some(4) => Some("integer(4)"),

@@ -4,10 +4,10 @@ use super::local::{block, require_assignable};
 use super::prepare::into_one_arm;
 use crate::analysis::is_passed_by_value;
 use crate::codegen::clauses::remove_clause;
+use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::message::{Proof, require};
 use crate::omp::ClauseKind;
-use crate::rules::Context;
 use crate::sema::{Attributes, Region};
 use crate::syntax::Fragment;
 
@@ -28,13 +28,20 @@ impl HostCopies {
     }
 
     /// Gives the kernel the host's value of a variable, and hides the kernel's changes to it.
-    pub fn add(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str) -> Proof<()> {
+    pub fn add(&mut self, cx: &Generator, target: Region, name: &Fragment, prefix: &str) -> Proof<()> {
         let is_implied = is_passed_by_value(target, &target.node.variable(name)?);
         if is_implied { Ok(()) } else { self.copy(cx, target, name, prefix, true) }
     }
 
     /// Declares a new variable under the name, like the old one, and with its value if that is asked for.
-    pub fn copy(&mut self, cx: &Context, target: Region, name: &Fragment, prefix: &str, with_value: bool) -> Proof<()> {
+    pub fn copy(
+        &mut self,
+        cx: &Generator,
+        target: Region,
+        name: &Fragment,
+        prefix: &str,
+        with_value: bool,
+    ) -> Proof<()> {
         let (at, variable) = (target.node, target.node.variable(name)?);
         require!(!variable.has(Attributes::OPTIONAL), "`{name}` is optional");
         require!(!target.directive.lists(ClauseKind::Depend, name.lower()), "`{name}` is also in `depend`");
@@ -93,12 +100,12 @@ impl HostCopies {
         (!self.mapped.is_empty()).then(|| format!("map(to: {})", self.mapped.join(", ")))
     }
 
-    /// Completes a fix that keeps the `target` directive, and proposes it.
-    pub fn propose_around(&self, cx: &Context, target: Region, mut fix: Fix) -> Proof<()> {
+    /// Completes a fix that keeps the `target` directive.
+    pub fn around(&self, target: Region, mut fix: Fix) -> Proof<Fix> {
         if !self.is_empty() {
             target.require_bound()?;
             if let Some(preparation) = into_one_arm(target)? {
-                return cx.propose(target.node, preparation);
+                return Ok(preparation);
             }
             fix.before(target.node, self.open()).after_aligned(target.node.at(target.last), target.node, self.close());
             fix.add_clause(target.node, self.map_clause().unwrap_or_default());
@@ -112,6 +119,6 @@ impl HostCopies {
             }
         }
         fix.claim(target.ids());
-        cx.propose(target.node, fix)
+        Ok(fix)
     }
 }

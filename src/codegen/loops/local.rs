@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
+use crate::codegen::generator::Generator;
 use crate::message::{Proof, require};
 use crate::omp::Leaf;
-use crate::rules::Context;
 use crate::sema::{Attributes, Entity, Node, Redeclaration, Region};
 use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head, Stmt};
 
 /// How to declare, in a BLOCK at `at`, a variable that can stand in for `name`, without help from
 /// the Fortran runtime. A scalar of a derived type takes its default values each time the BLOCK starts.
-pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Entity<'a>, Redeclaration)> {
+pub fn local_copy<'a>(cx: &Generator, at: Node<'a>, name: &Fragment) -> Proof<(Entity<'a>, Redeclaration)> {
     require!(!name.lower().starts_with('/'), "`{name}` is a common block");
     let entity = at.variable(name)?;
     let mut inner = at.regions_in(at.id..at.region().map_or(at.last().id, |region| region.last));
@@ -18,7 +18,7 @@ pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Ent
     require!(!inner.any(transforms_it), "flang crashes on a BLOCK's `{name}` in a transformed loop");
     require!(!entity.has(Attributes::EQUIVALENCE), "`{name}` is in an EQUIVALENCE");
     require!(!entity.has(Attributes::NAMELIST), "`{name}` is in a namelist");
-    let functions = cx.per_unit(at.unit(), || StatementFunctions::of(at.unit()));
+    let functions = at.unit().fact(|| StatementFunctions::of(at.unit()));
     require!(!functions.0.iter().any(|&id| at.at(id).mentions(name.lower())), "a statement function may use `{name}`");
     let declaration = entity.redeclare(at, cx.spelling())?;
     let lifecycle = entity.lifecycle()?;
@@ -31,7 +31,7 @@ pub fn local_copy<'a>(cx: &Context, at: Node<'a>, name: &Fragment) -> Proof<(Ent
 
 /// For an array of run-time size: declares an automatic array with the bounds of a given one. That needs a dynamic
 /// stack, so it is only for clauses that cannot be carried out otherwise.
-pub fn automatic(at: Node, name: &Fragment, cx: &Context) -> Proof<impl Fn(&str) -> Redeclaration + use<>> {
+pub fn automatic(at: Node, name: &Fragment, cx: &Generator) -> Proof<impl Fn(&str) -> Redeclaration + use<>> {
     let entity = at.variable(name)?;
     let (rank, type_text) = (entity.rank()?, entity.type_text(at, cx.spelling())?);
     let is_special =

@@ -1,7 +1,7 @@
 //! Steps that bring a loop construct into the plain form that the rules edit.
 
 use crate::edit::Fix;
-use crate::kernel::Nest;
+use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, reason, require};
 use crate::sema::{Node, Region};
 use crate::source::Class;
@@ -11,7 +11,7 @@ use crate::syntax::{Construct, Head, construct_name};
 impl Nest<'_> {
     /// Gives each of the loops an `end do` of its own, if one lacks it.
     pub fn with_end_dos(&self) -> Proof<Option<Fix>> {
-        let ends: Vec<_> = self.loops.iter().map(|(header, _)| header.last()).collect();
+        let ends: Vec<_> = self.loops.iter().map(|Loop { header, .. }| header.last()).collect();
         let is_labelled = |header: &Node| {
             header.opens(Construct::Do) && ends.contains(&header.last()) && label_span(*header).is_some()
         };

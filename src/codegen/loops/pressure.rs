@@ -13,10 +13,15 @@ const MAX_RESET_ELEMENTS: i64 = 16;
 
 /// LLVM hoists the descriptor of every `q(i)%field` out of the loop, until the registers spill.
 /// A flush that it cannot rule out keeps those loads where they are, and is harmless if it runs.
+/// Without a list, it draws a warning under OpenMP 5.2.
 pub fn fence(nest: &Nest, index: &str) -> String {
     let has_fields =
         nest.statements().any(|node| node.text().lower().contains('%') && node.text().compact().contains(")%"));
-    if has_fields { format!("if ({index} == -2147483647) then\n!$omp flush\nend if\n") } else { String::new() }
+    if has_fields {
+        format!("if ({index} == -2147483647) then\n!$omp flush ({index})\nend if\n")
+    } else {
+        String::new()
+    }
 }
 
 /// A private variable that only some paths write seems to carry its value to the next iteration. Where the
@@ -62,7 +67,7 @@ fn can_tell_first_iteration(nest: &Nest) -> bool {
     let region = nest.region;
     let copies_by_default =
         region.and_ancestors().any(|outer| outer.directive.default_sharing() == Some(DefaultSharing::Firstprivate));
-    copies_by_default || nest.asks_for_ids().is_some() || !observed_reductions(region).is_empty()
+    copies_by_default || nest.may_ask_for_ids() || !observed_reductions(region).is_empty()
 }
 
 /// A scalar's name, or each element of an array of constant shape.

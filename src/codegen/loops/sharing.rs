@@ -6,11 +6,11 @@ use super::copies::Copies;
 use super::directives::Directives;
 use super::host_copy::HostCopies;
 use crate::codegen::clauses::remove_items;
+use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::needs_own_copy;
 use crate::message::{Proof, require};
 use crate::omp::{Clause, ClauseKind, Leaf, Operator};
-use crate::rules::Context;
 use crate::sema::{Node, Region};
 use crate::syntax::Fragment;
 
@@ -31,7 +31,7 @@ pub struct Sharing<'s, 'a> {
 
 impl<'s, 'a> Sharing<'s, 'a> {
     /// Deals with `firstprivate`, and maps results. `leaves` are the constructs that remain.
-    pub fn new(cx: &'s Context, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
+    pub fn new(cx: &'s Generator, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
         let (directive, at) = (region.directive(), region.node);
         let results: Vec<_> = ClauseKind::WITH_RESULT.into_iter().flat_map(|clause| directive.items(clause)).collect();
         let (mut host, mut copies) = (HostCopies::default(), Copies::new(cx, at, prefix));

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use crate::kernel::Nest;
+use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, require};
 use crate::source::words::mentions;
 use crate::syntax::{Category, Expr, ExprKind};
@@ -30,10 +30,9 @@ pub struct Axis {
 impl Space {
     pub fn new(nest: &Nest, prefix: &str) -> Proof<Self> {
         let mut axes = Vec::new();
-        for (depth, &(header, counter)) in nest.loops.iter().enumerate() {
+        for (depth, &Loop { header, counter }) in nest.loops.iter().enumerate() {
             for bound in counter.bounds() {
-                let uses_index =
-                    nest.loops.iter().any(|(_, other)| mentions(bound.text.lower(), other.index.text.lower()));
+                let uses_index = nest.loops.iter().any(|other| mentions(bound.text.lower(), other.index()));
                 require!(!uses_index, "the bounds of the loop at line {} use a collapsed index", header.line());
                 require!(
                     !header.effects_of(bound).may_have_side_effects(),

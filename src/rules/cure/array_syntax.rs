@@ -7,16 +7,17 @@ use crate::message::{Proof, reason, require};
 use crate::omp::Leaf;
 use crate::rules::context::Context;
 use crate::rules::lint::report;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Node;
 use crate::syntax::{Construct, Head, Stmt};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "array-syntax",
     summary: "Turns array assignments, intrinsics and arguments into loops that need neither the runtime nor the heap",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::NoRuntime, Defect::HeapTemporaries],
     doc: include_str!("array_syntax.md"),
     unmet: Status::Declined,
     checks: &[Check::Statement(check)],
@@ -59,5 +60,5 @@ fn lower<'a>(cx: &Context, node: Node<'a>, statement: &'a Stmt, in_action: bool,
     let is_curable = survey.need >= Need::MaybeRuntime || (survey.need == Need::Heap && !runs_once);
     require!(is_curable || !code.has_run_time_size, "it needs a temporary of run-time size");
     let stack = if code.has_run_time_size { ", with a temporary of run-time size" } else { "" };
-    place(&code, rest, in_action, format!("lowered {}{stack}", survey.culprit))
+    place(cx, &code, rest, in_action, format!("lowered {}{stack}", survey.culprit))
 }

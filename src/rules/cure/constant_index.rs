@@ -10,18 +10,19 @@ use crate::kernel::{Nest, Site};
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::Leaf;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Lookup, Node, Region};
 use crate::source::Class;
 use crate::source::words::word_spans;
 use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "constant-index",
     summary: "Lets a kernel index a `parameter` array, string or structure with a variable",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::IndexedConstant],
     doc: include_str!("constant_index.md"),
     unmet: Status::Error,
     checks: &[Check::Site(check)],

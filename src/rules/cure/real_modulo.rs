@@ -5,16 +5,17 @@ use crate::codegen::{Rest, Scalariser, is_out_of_reach, place};
 use crate::message::{Proof, reason};
 use crate::rules::context::Context;
 use crate::rules::lint::report;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Node;
 use crate::syntax::{Expr, ExprKind, Head, Stmt};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "real-modulo",
     summary: "Computes `mod` and `modulo` of reals exactly, without the runtime",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::NoRuntime],
     doc: include_str!("real_modulo.md"),
     unmet: Status::Declined,
     checks: &[Check::Statement(check)],
@@ -37,7 +38,7 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
         let mut code = Scalariser::new(cx, node);
         let replacements = calls.iter().map(|call| Ok((call.text.span(), code.remainder(call)?)));
         let fix = replacements.collect::<Proof<_>>().and_then(|replacements| {
-            place(&code, Rest::Statement(replacements, Vec::new()), in_action, format!("expanded `{first}`"))
+            place(cx, &code, Rest::Statement(replacements, Vec::new()), in_action, format!("expanded `{first}`"))
         });
         if let Err(why) = fix.and_then(|fix| cx.propose(node, fix)) {
             report(cx, node, Need::Runtime, &format!("`{first}`"), reason!("it was not rewritten, as {}", why));

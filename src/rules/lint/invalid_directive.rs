@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Node, Region};
 use crate::source::Class;
 use crate::syntax::{Construct, Stmt};
@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     name: "invalid-directive",
     summary: "Reports a construct that breaks OpenMP's rules, and keeps other rules from hiding the mistake",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Lint,
+    defects: &[],
     doc: include_str!("invalid_directive.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

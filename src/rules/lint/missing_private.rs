@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::message::{Proof, reason};
 use crate::omp::Leaf;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, Region};
 use crate::{Profile, Status};
 
@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     name: "missing-private",
     summary: "Warns of a scalar that a parallel loop uses as a temporary, but shares",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Lint,
+    defects: &[],
     doc: include_str!("missing_private.md"),
     unmet: Status::Warning,
     checks: &[Check::Region(check)],
@@ -25,7 +26,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return Ok(());
     }
     let is_protected = |node: Node| {
-        // A construct that does not parse may give it a copy, as `do concurrent (...) local(x)` does.
+        // A construct that does not parse may give it a copy, as a DO CONCURRENT can.
         node.ancestors().any(|outer| outer.id > region.at && outer.syntax().is_opaque())
             || node.enclosing_regions().any(|inner| inner.directive.leaves[0].is_exclusive())
     };

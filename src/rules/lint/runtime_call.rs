@@ -5,17 +5,18 @@ use crate::codegen::is_last_resort;
 use crate::message::{Proof, Reason, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Node;
 use crate::source::words::names;
 use crate::syntax::{Construct, Head, Stmt, argument};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "runtime-call",
     summary: "Reports what calls the Fortran runtime or uses the heap on the device, and cannot be rewritten",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Lint,
+    defects: &[Defect::NoRuntime],
     doc: include_str!("runtime_call.md"),
     unmet: Status::Warning,
     checks: &[Check::Statement(check)],

@@ -7,16 +7,17 @@ use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Implicitly, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
 use crate::syntax::{Category, Construct, Fragment};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "clause-forms",
     summary: "Drops hints that flang lacks, and respells clauses that it rejects",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[Defect::RejectedClauses, Defect::DependOnTransfer],
     doc: include_str!("clause_forms.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

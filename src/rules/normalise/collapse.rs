@@ -1,21 +1,20 @@
 //! Cures `collapse` over nests that OpenMP 5 allows and flang rejects.
 
 use crate::edit::Fix;
-use crate::kernel::Nest;
+use crate::kernel::Loop;
 use crate::message::{Proof, reason};
 use crate::omp::ClauseKind;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, Region};
-use crate::source::words::mentions;
-use crate::syntax::Stmt;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "collapse",
     summary: "Collapses only the loops that are perfectly nested and rectangular",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[Defect::IrregularCollapse],
     doc: include_str!("collapse.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -33,16 +32,16 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let mut indices: Vec<&str> = Vec::new();
     let mut next = Some(region.node.at(first));
     while let Some(header) = next.filter(|_| (indices.len() as i64) < depth) {
-        let Stmt::Do(counter) = header.syntax() else { return Ok(()) };
-        if counter.bounds().any(|bound| indices.iter().any(|index| mentions(bound.text.lower(), index))) {
+        let Some(this) = header.as_loop() else { return Ok(()) };
+        if indices.iter().any(|index| this.bounds_mention(index)) {
             break;
         }
-        indices.push(counter.index.text.lower());
-        next = Nest::only_loop_in(header);
+        indices.push(this.index());
+        next = this.sole_content();
     }
     let outermost = region.node.at(first);
     let is_certain = outermost.inside().all(|node| !node.hidden && node.arm == outermost.arm);
-    if indices.len() as i64 >= depth || !is_certain || (loop_depth(outermost) as i64) < depth {
+    if indices.len() as i64 >= depth || !is_certain || (outermost.as_loop().map_or(0, Loop::depth) as i64) < depth {
         return Ok(());
     }
     let fixes_order = [ClauseKind::Ordered, ClauseKind::Linear, ClauseKind::Schedule, ClauseKind::DistSchedule]
@@ -57,8 +56,4 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let mut fix = Fix::new(reason!("collapsed {} of the {depth} loops", indices.len()));
     fix.splice(region.node, depth_text.span(), indices.len().to_string()).claim(region.ids());
     cx.propose(region.node, fix)
-}
-
-fn loop_depth(header: Node) -> usize {
-    1 + header.children().filter(|child| matches!(child.syntax(), Stmt::Do(_))).map(loop_depth).max().unwrap_or(0)
 }

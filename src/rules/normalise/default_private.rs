@@ -8,15 +8,16 @@ use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "default-private",
     summary: "Lists the variables that a `default` clause makes private",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[Defect::DefaultInBlock],
     doc: include_str!("default_private.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

@@ -7,15 +7,16 @@ use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::fault;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "loop-construct",
     summary: "Spells out a `loop` under `teams` where flang would share it badly",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[Defect::LoopUnderTeams],
     doc: include_str!("loop_construct.md"),
     unmet: Status::Declined,
     checks: &[Check::Region(check)],
@@ -48,7 +49,10 @@ fn spell_out(cx: &Context, region: Region, is_all_of_teams: bool) -> Proof<()> {
     }
     // The reduction of a separate `loop` covers all teams; that of a `distribute parallel do` would not.
     if !region.has(Leaf::Teams) && region.has_clause(ClauseKind::Reduction) {
-        return Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the `loop` by hand"), &Order::Any);
+        return cx.propose(
+            region.node,
+            Dispatch::new(cx, &nest)?.plan(Fix::new("dispatched the `loop` by hand"), &Order::Any)?,
+        );
     }
     let spelled = if uses_threads { "distribute" } else { "distribute parallel do" };
     let mut fix = Fix::new(reason!("replaced `loop` with `{spelled}`"));

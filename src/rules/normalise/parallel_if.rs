@@ -6,15 +6,16 @@ use crate::kernel::parallel_condition;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "parallel-if",
     summary: "Turns the `if` of a `parallel` into a number of threads",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[Defect::SwitchedOffParallel],
     doc: include_str!("parallel_if.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

@@ -8,7 +8,7 @@ use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
 use crate::omp::ClauseKind;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::words::split_word;
 use crate::syntax::{Expr, ExprKind, Fragment, expression};
@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
     name: "private-size",
     summary: "Warns of a private array of run-time size, and fixes its size once you state a bound",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Normalise,
+    defects: &[],
     doc: include_str!("private_size.md"),
     unmet: Status::Warning,
     checks: &[Check::Region(check)],

@@ -12,18 +12,19 @@ use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Entity, Node, Redeclaration, Region};
 use crate::source::Class;
 use crate::source::words::{mentions, names};
-use crate::syntax::{Construct, Fragment, Head, Stmt};
+use crate::syntax::{Construct, Fragment, Head};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
     name: "block-private",
     summary: "Moves private variables into a BLOCK in the loop body",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Optimise,
+    defects: &[],
     doc: include_str!("block_private.md"),
     unmet: Status::Declined,
     checks: &[Check::Region(check), Check::Site(unused::remove_shadowed_declarations)],
@@ -109,17 +110,17 @@ fn movable(
         return Err(reason!("line {} may read it before this iteration writes it", read.line()));
     }
     if nest.is_guarded() {
-        require_dead_outside(cx, nest, &entity)?;
+        require_dead_outside(nest, &entity)?;
     }
     Ok(declaration)
 }
 
 /// Where the directive is compiled out, the loop leaves its last value in the variable.
-fn require_dead_outside(cx: &Context, nest: &Nest, entity: &Entity) -> Proof<()> {
+fn require_dead_outside(nest: &Nest, entity: &Entity) -> Proof<()> {
     let unit = nest.outermost().unit();
     let why = "without the directive, which is conditional,";
     require!(entity.is_local() && entity.scope.unit() == unit, "{why} other procedures would see its value");
-    let uses = cx.per_unit(unit, || SharedUses::of(unit));
+    let uses = unit.fact(|| SharedUses::of(unit));
     let user = uses.first.get(entity.name.lower()).copied().or(uses.hidden);
     user.map_or(Ok(()), |id| Err(reason!("{why} line {} may see its value", unit.at(id).line())))
 }
@@ -143,11 +144,9 @@ impl SharedUses {
             let around = || [node].into_iter().chain(node.ancestors()).take_while(|outer| *outer != unit);
             let is_own = |name: &str| {
                 regions.iter().any(|region| region.directive.lists(ClauseKind::Private, name))
-                    || around().any(|outer| match outer.head() {
-                        Head::Open(Construct::Do) => {
-                            matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name)
-                        }
-                        _ => outer.opens(Construct::Block) && outer.own_symbol(name).is_some(),
+                    || around().any(|outer| match outer.as_loop() {
+                        Some(own) => own.index() == name,
+                        None => outer.opens(Construct::Block) && outer.own_symbol(name).is_some(),
                     })
             };
             for name in names(node.text().lower()) {

@@ -5,23 +5,24 @@ use itertools::Itertools;
 use crate::analysis::{Access, Mode, operations};
 use crate::codegen::into_one_arm;
 use crate::edit::Fix;
-use crate::kernel::{Nest, Site, Trips, certain_accesses, certain_statements};
+use crate::kernel::{Loop, Nest, Site, Trips, certain_accesses, certain_statements};
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::ClauseKind::*;
 use crate::omp::{Clause, ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::Class;
 use crate::source::words::mentions;
-use crate::syntax::{Construct, ExprKind, Fragment, Head, Stmt};
+use crate::syntax::{Construct, ExprKind, Fragment, Head};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
     name: "descriptors",
     summary: "Passes arrays to a small kernel without their descriptors, which each launch would copy",
     profile: Profile::Build,
-    flang: FLANG_22,
+    phase: Phase::Optimise,
+    defects: &[],
     doc: include_str!("descriptors.md"),
     unmet: Status::Declined,
     checks: &[Check::Site(check)],
@@ -106,8 +107,8 @@ fn is_small(site: &Site, nest: &Nest, arguments: usize) -> bool {
 
 /// How many copies of a statement LLVM makes if it unrolls the constant loops in the body.
 fn unrolled_copies(site: &Site, nest: &Nest, node: Node) -> usize {
-    let loops = node.ancestors().take_while(|outer| outer.id >= nest.body.start);
-    let counts = loops.filter_map(|header| match Trips::of(site, header)? {
+    let loops = node.enclosing_loops().take_while(|outer| outer.header.id >= nest.body.start);
+    let counts = loops.filter_map(|outer| match Trips::of(site, outer)? {
         Trips::Constant(count) => usize::try_from(count).ok(),
         Trips::Within(..) => None,
     });
@@ -201,12 +202,7 @@ fn existence_test(target: Region, name: &Fragment, array: &Entity, needed: &[&st
 
 /// The variables without which the loop can only be one that does nothing.
 fn needed_by_any_work<'a>(header: Node<'a>) -> Vec<&'a str> {
-    let is_entered = |inner: &Node| match inner.syntax() {
-        Stmt::Do(counter) if counter.step.is_none() => {
-            inner.integer(&counter.first).zip(inner.integer(&counter.last)).is_some_and(|(first, last)| first <= last)
-        }
-        _ => false,
-    };
+    let is_entered = |inner: &Node| inner.as_loop().and_then(Loop::constant_trips).is_some_and(|trips| trips > 0);
     // `block-private` leaves the body in a BLOCK.
     let inner = certain_statements(header).filter(|inner| inner.opens(Construct::Block) || is_entered(inner));
     let own = certain_accesses(header).map(|(_, access)| access.name.lower());

@@ -7,7 +7,7 @@ use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, Region};
 use crate::syntax::{Category, Head, Stmt};
 use crate::{Profile, Status, Variant};
@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     name: "grid-loop",
     summary: "Replaces a worksharing loop with a grid-stride loop, so that locals can live in registers",
     profile: Profile::Build,
-    flang: FLANG_22,
+    phase: Phase::Optimise,
+    defects: &[],
     doc: include_str!("grid_loop.md"),
     unmet: Status::Declined,
     checks: &[Check::Region(check)],
@@ -40,7 +41,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     require_no_conflict(cx, region.node, region.ids())?;
     let mut dispatch = Dispatch::new(cx, &nest)?;
     dispatch.is_optional = variant.is_none();
-    dispatch.propose(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)
+    cx.propose(
+        region.node,
+        dispatch.plan(Fix::new("replaced the worksharing loop with a grid-stride loop"), &Order::Any)?,
+    )
 }
 
 /// flang passes the body's locals by pointer, which costs only where it keeps aggregates in memory.

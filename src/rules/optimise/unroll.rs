@@ -5,22 +5,23 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Access, Mode};
 use crate::edit::Fix;
-use crate::kernel::{Nest, Site, Trips};
+use crate::kernel::{Loop, Nest, Site, Trips};
 use crate::message::{Proof, listed, reason, require};
 use crate::rules::context::Context;
 use crate::rules::cure::require_no_conflict;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Lookup, Node};
 use crate::source::Class;
 use crate::source::words::names;
-use crate::syntax::{Category, Construct, ExprKind, Stmt};
+use crate::syntax::{Category, ExprKind, Stmt};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
     name: "unroll",
     summary: "Unrolls short constant loops over private arrays, so that the arrays become registers",
     profile: Profile::Build,
-    flang: FLANG_22,
+    phase: Phase::Optimise,
+    defects: &[],
     doc: include_str!("unroll.md"),
     unmet: Status::Declined,
     checks: &[Check::Site(check)],
@@ -78,22 +79,25 @@ fn has_own_directive(header: Node) -> bool {
 
 fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
     let (mut arrays, mut verdicts): (Vec<Array>, _) = (Vec::new(), FxHashMap::default());
+    let mut positions = FxHashMap::default();
     // In a worksharing loop, flang keeps every array in memory.
     let is_free = |node: &Node| !node.enclosing_regions().any(Nest::is_worksharing);
     if site.kernel().is_some_and(Nest::is_worksharing) {
         return arrays;
     }
-    for node in site.statements().filter(is_free).filter(|node| node.text().lower().contains('(')) {
+    for node in site.statements().filter(is_free) {
         for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
             let ExprKind::Apply(..) = access.designator.kind else { continue };
-            let Some(entity) = node.variable(access.name).ok().filter(|entity| site.is_private(node, entity)) else {
-                continue;
-            };
-            let Some(bytes) = size_in_bytes(&entity) else { continue };
-            let position = arrays.iter().position(|array| array.entity == entity).unwrap_or_else(|| {
-                arrays.push(Array { entity, bytes, loops: Ok(Vec::new()) });
-                arrays.len() - 1
+            let key = (node.scope().id, node.enclosing_regions().next().map(|region| region.at), access.name.lower());
+            let position = *positions.entry(key).or_insert_with(|| {
+                let entity = node.variable(access.name).ok()?;
+                let bytes = size_in_bytes(&entity).filter(|_| site.is_private(node, access.name))?;
+                Some(arrays.iter().position(|array| array.entity == entity).unwrap_or_else(|| {
+                    arrays.push(Array { entity, bytes, loops: Ok(Vec::new()) });
+                    arrays.len() - 1
+                }))
             });
+            let Some(position) = position else { continue };
             if let Ok(loops) = &mut arrays[position].loops {
                 match indexing_loops(site, node, access, &mut verdicts) {
                     Ok(more) => loops.extend(more),
@@ -125,12 +129,11 @@ fn indexing_loops<'a>(
     let mut loops = Vec::new();
     for subscript in access.designator.children().into_iter().skip(1) {
         for name in names(subscript.text.lower()) {
-            let mut around = node.ancestors().take_while(|outer| outer.id > site.anchor.id);
-            match around.find(|outer| matches!(outer.syntax(), Stmt::Do(counter) if counter.index.text.lower() == name))
-            {
-                Some(header) => loops.push((
-                    header,
-                    verdicts.entry(header.id).or_insert_with(|| unrollable_trips(site, header)).clone()?,
+            let mut around = node.enclosing_loops().take_while(|outer| outer.header.id > site.anchor.id);
+            match around.find(|outer| outer.index() == name) {
+                Some(outer) => loops.push((
+                    outer.header,
+                    verdicts.entry(outer.header.id).or_insert_with(|| unrollable_trips(site, outer)).clone()?,
                 )),
                 None => {
                     let is_constant =
@@ -147,8 +150,9 @@ fn is_parameter(node: Node, name: &str) -> bool {
     matches!(node.lookup(name), Lookup::Found(entity) if entity.has(Attributes::PARAMETER))
 }
 
-fn unrollable_trips(site: &Site, header: Node) -> Proof<Trips> {
-    let trips = Trips::of(site, header)
+fn unrollable_trips(site: &Site, this: Loop) -> Proof<Trips> {
+    let header = this.header;
+    let trips = Trips::of(site, this)
         .ok_or_else(|| reason!("no constant limits the trips of the loop at line {}", header.line()))?;
     require!(trips.most() <= MAX_TRIPS, "the loop at line {} runs more than {MAX_TRIPS} times", header.line());
     require!(
@@ -164,7 +168,7 @@ fn unrollable_trips(site: &Site, header: Node) -> Proof<Trips> {
 
 fn unrolled_size(site: &Site, node: Node) -> i64 {
     let inside = node.children().filter(|child| child.class == Class::Code).map(|child| unrolled_size(site, child));
-    let trips = if node.opens(Construct::Do) { Trips::of(site, node) } else { None };
+    let trips = node.as_loop().and_then(|this| Trips::of(site, this));
     let copies = trips.map(Trips::most).filter(|&most| most <= MAX_TRIPS);
     inside.fold(1, i64::saturating_add).saturating_mul(copies.unwrap_or(1))
 }

@@ -5,15 +5,16 @@ use crate::kernel::Nest;
 use crate::message::Proof;
 use crate::omp::Leaf::{Distribute, Do, Parallel, Simd, Target, Teams};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "cycle",
     summary: "Turns a CYCLE that flang rejects into an exit from a BLOCK",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::Cycle],
     doc: include_str!("cycle.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

@@ -5,15 +5,16 @@ use crate::edit::Fix;
 use crate::message::Proof;
 use crate::omp::Leaf;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "device-sections",
     summary: "Runs the `sections` in device code one after another",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::Sections],
     doc: include_str!("device_sections.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -26,5 +27,5 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let mut fix = Fix::new("ran the sections in order, on one thread");
     let is_section = |inner: &Region| inner.parent == Some(region.at) && inner.has(Leaf::Section);
     region.nested().filter(is_section).for_each(|section| _ = fix.delete(section.node));
-    serialise(cx, region, &[], fix)
+    cx.propose(region.node, serialise(cx, region, &[], fix)?)
 }

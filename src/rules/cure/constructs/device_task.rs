@@ -2,22 +2,23 @@
 
 use itertools::Itertools;
 
-use crate::analysis::is_passed_by_value;
+use crate::analysis::{Cause, OwnCopy};
 use crate::codegen::{into_one_arm, serialise};
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::syntax::{Fragment, Stmt};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "device-task",
     summary: "Runs tasks in device code at once",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::Tasks],
     doc: include_str!("device_task.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -64,25 +65,24 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             .iter()
             .any(|clause| clause.kind != ClauseKind::Depend && clause.lists(name.lower()));
         !is_listed
-            && node
-                .variable(name)
-                .is_ok_and(|variable| !region.ids().contains(&variable.scope.id) && is_first_private(region, &variable))
+            && node.variable(name).is_ok_and(|variable| {
+                !region.ids().contains(&variable.scope.id) && is_first_private(region, name, &variable)
+            })
     };
     let copied: Vec<_> = written.filter(is_copied).map(|(_, name)| name.clone()).unique_by(Fragment::compact).collect();
-    serialise(cx, region, &copied, Fix::new("ran the task where it is created"))
+    cx.propose(region.node, serialise(cx, region, &copied, Fix::new("ran the task where it is created"))?)
 }
 
 /// Without a clause, a task shares only what all threads of its team share, and an orphaned one no dummy argument.
-fn is_first_private(task: Region, variable: &Entity) -> bool {
-    let name = variable.name.lower();
+fn is_first_private(task: Region, name: &Fragment, variable: &Entity) -> bool {
     if task.has_clause(ClauseKind::Default) {
         return task.directive.privatises_by_default();
     }
-    let team = task.and_ancestors().find(|outer| outer.has(Leaf::Parallel) || outer.has(Leaf::Target));
-    let is_private = task.parent().is_some_and(|parent| parent.privatises(name));
-    let is_local_to_team = variable.is_local() && variable.scope.id >= team.map_or(task.node.unit().id, |team| team.at);
-    let is_value = team.is_some_and(|team| !team.has(Leaf::Parallel) && is_passed_by_value(team, variable));
-    is_private || is_local_to_team || is_value || (team.is_none() && variable.has(Attributes::DUMMY))
+    let team = task.threads_start().region();
+    let is_own = |copy: &OwnCopy| {
+        task.is_private(*copy) || (copy.cause == Cause::Value && team.is_some_and(|team| !team.has(Leaf::Parallel)))
+    };
+    task.node.copies(name).first().is_some_and(is_own) || (team.is_none() && variable.has(Attributes::DUMMY))
 }
 
 /// Writes `parallel masked taskloop` as a `taskloop` inside the other constructs.

@@ -8,15 +8,16 @@ use crate::kernel::Nest;
 use crate::message::Proof;
 use crate::omp::Leaf;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "distribute-parallel",
     summary: "Makes the `parallel` regions in a `distribute` loop run, and the code between them run once",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::ParallelInDistribute, Defect::TeamCodeOnAllThreads],
     doc: include_str!("distribute_parallel.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -26,7 +27,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let is_candidate = region.has(Leaf::Distribute) && !region.has(Leaf::Parallel) && region.target().is_some();
     if let Some(fault) = is_candidate.then(|| fault(region)).flatten() {
         fault.cure(cx, region, "shared the iterations among the teams by hand", |fix| {
-            Dispatch::new(cx, &Nest::of(region)?)?.propose(fix, &Order::Any)
+            cx.propose(region.node, Dispatch::new(cx, &Nest::of(region)?)?.plan(fix, &Order::Any)?)
         });
     }
     Ok(())

@@ -6,16 +6,17 @@ use crate::kernel::Nest;
 use crate::message::Proof;
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
 use crate::source::Class;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "loop-barrier",
     summary: "Adds the barrier that flang omits after `!$omp do`",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::MissingBarrier],
     doc: include_str!("loop_barrier.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

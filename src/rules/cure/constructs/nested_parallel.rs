@@ -6,15 +6,16 @@ use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "nested-parallel",
     summary: "Runs every iteration of a `parallel do` that is inside another `parallel`",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::NestedParallel],
     doc: include_str!("nested_parallel.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check_written), Check::Region(check_called)],
@@ -37,7 +38,10 @@ fn check_written(cx: &Context, region: Region) -> Proof<()> {
         require!(region.has(Leaf::Parallel), "write it as `parallel do`, or remove the inner `parallel`");
         require!(!region.has_clause(ClauseKind::Ordered), "the loop is ordered");
         require!(Nest::of(region)?.asks_for_ids().is_none(), "the loop asks for thread numbers");
-        serialise(cx, region, &[], Fix::new(reason!("ran the inner loop on one thread, since {FAULT}")))
+        cx.propose(
+            region.node,
+            serialise(cx, region, &[], Fix::new(reason!("ran the inner loop on one thread, since {FAULT}")))?,
+        )
     };
     cure().map_err(|why| reason!(fault: "{FAULT}: {}", why))
 }

@@ -6,15 +6,16 @@ use crate::kernel::Nest;
 use crate::message::Proof;
 use crate::omp::ClauseKind;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "schedule",
     summary: "Keeps to a static `schedule` or `dist_schedule` where the program can tell",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::IgnoredSchedule],
     doc: include_str!("schedule.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -32,5 +33,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if nest.demanded_schedule()?.is_none() {
         return Ok(());
     }
-    Dispatch::new(cx, &nest)?.propose(Fix::new("dispatched the iterations as the schedule says"), &Order::Any)
+    cx.propose(
+        region.node,
+        Dispatch::new(cx, &nest)?.plan(Fix::new("dispatched the iterations as the schedule says"), &Order::Any)?,
+    )
 }

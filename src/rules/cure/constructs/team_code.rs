@@ -1,7 +1,7 @@
 //! The code around a kernel's `parallel`, which one thread of a team should run, but flang may run on all.
 
 use crate::Status;
-use crate::analysis::{Mode, is_passed_by_value};
+use crate::analysis::Mode;
 use crate::edit::Fix;
 use crate::message::{Proof, Reason, reason, require};
 use crate::omp::ClauseKind;
@@ -46,13 +46,10 @@ pub fn race(region: Region<'_>) -> Option<Fault<'_>> {
 /// A write to shared memory whose value can differ between threads: it is read back, or follows a reduction,
 /// whose result only the first thread gets.
 fn racing_write<'a>(region: Region<'a>, sequential: &[Node<'a>]) -> Option<(Node<'a>, &'a Fragment)> {
-    let indices = region.loop_indices();
     let is_shared = |node: Node, name: &Fragment| {
         let Ok(variable) = node.variable(name) else { return false };
-        let is_own = region.privatises(name.lower())
-            || indices.iter().any(|index| index.lower() == name.lower())
-            || (variable.is_local() && region.ids().contains(&variable.scope.id))
-            || region.target().is_some_and(|target| is_passed_by_value(target, &variable));
+        let is_own = node.copies(name).first().is_some_and(|copy| copy.made_at.id >= region.kernel_or_unit().id)
+            || region.has_loop_index(name.lower());
         !is_own || variable.has(Attributes::POINTER) || variable.is_associate_name()
     };
     let accesses = || sequential.iter().flat_map(|&node| node.effects().accesses.iter().map(move |one| (node, one)));

@@ -8,16 +8,17 @@ use crate::edit::Fix;
 use crate::message::Proof;
 use crate::omp::Leaf;
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
 use crate::syntax::{Construct, Head};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "teams-statement",
     summary: "Keeps flang from crashing on a statement beside a loop construct, or running it on every thread",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::StatementBesideLoop, Defect::TeamCodeOnAllThreads],
     doc: include_str!("teams_statement.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check_teams), Check::Region(check_target)],

@@ -12,16 +12,17 @@ use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, Reason, listed, reason, require};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Node;
 use crate::source::Class;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "exchanged-arguments",
     summary: "Prevents the miscompile of a procedure that is inlined twice with its arguments in exchanged roles",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::ExchangedArguments],
     doc: include_str!("exchanged_arguments.md"),
     unmet: Status::Error,
     checks: &[Check::Site(check)],

@@ -22,13 +22,13 @@ pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Pr
     procedure.require_sound_unit()?;
     procedure.require_understood(procedure.id..procedure.last().id + 1)?;
     require!(!procedure.inside().any(|node| node.first_word() == "entry"), "`{name}` has an ENTRY");
-    let has_submodules = host.first_word() == "submodule"
-        || cx.calls.mentions.of("module", host).any(|node| node.opens(Construct::Procedure));
+    let has_submodules =
+        host.first_word() == "submodule" || host.mentions_of("module").any(|node| node.opens(Construct::Procedure));
     require!(!has_submodules, "a submodule may rely on the interface of `{name}`");
     let dummies: Vec<_> = procedure.dummies().iter().filter(|dummy| dummies.contains(&dummy.lower())).collect();
     require_no_new_temporary(procedure, &dummies)?;
     let is_public = host.opens(Construct::Module) && host.exports(name.lower());
-    if is_public || !is_only_called(cx, host, procedure, name.lower()) {
+    if is_public || !is_only_called(host, procedure, name.lower()) {
         require!(caller.ancestors().contains(&host), "`{name}` is public, and is called from outside its module");
         return private_copy(cx, host, procedure, &name);
     }
@@ -85,9 +85,9 @@ fn require_no_new_temporary(procedure: Node, dummies: &[&Fragment]) -> Proof<()>
 }
 
 /// Whether nothing depends on the procedure's characteristics, as an actual argument or a binding would.
-fn is_only_called(cx: &Context, host: Node, procedure: Node, name: &str) -> bool {
+fn is_only_called(host: Node, procedure: Node, name: &str) -> bool {
     let is_result = procedure.header().and_then(|header| header.result.as_ref()).is_some_and(|own| own.lower() == name);
-    cx.calls.mentions.of(name, host).filter(|node| node.class == Class::Code).all(|node| {
+    host.mentions_of(name).filter(|node| node.class == Class::Code).all(|node| {
         let is_own = (procedure.id..=procedure.last().id).contains(&node.id);
         let calls = || node.edges().iter().filter(|edge| edge.name.text.lower() == name).count();
         node == procedure
@@ -111,15 +111,14 @@ fn private_copy(cx: &Context, host: Node, procedure: Node, name: &Fragment) -> P
         && stands_alone(procedure.at(procedure.id + 1))
         && stands_alone(end);
     require!(is_plain, "`{name}` is conditional, has BIND, includes a file or shares its first or last line");
-    let is_free =
-        |copy: &String| cx.calls.mentions.of(copy, host).next().is_none() && host.lookup(copy) == Lookup::Undeclared;
+    let is_free = |copy: &String| host.mentions_of(copy).next().is_none() && host.lookup(copy) == Lookup::Undeclared;
     let candidates = std::iter::repeat_with(|| cx.unique_name(&format!("{}_target", name.lower()), procedure));
     let copy = candidates
         .take(MAX_NAMES)
         .find(is_free)
         .ok_or_else(|| reason!("no name for a copy of `{name}` is known to be free"))?;
     let mut fix = Fix::new(reason!("made device code call `{copy}`, a private copy of `{name}`"));
-    let calls = device_calls(cx, host, procedure, name.lower());
+    let calls = device_calls(host, procedure, name.lower());
     require!(!calls.is_empty(), "device code does not call `{name}` by name");
     for edge in calls {
         let is_direct = edge.target().is_some() && edge.name.name().is_some();
@@ -142,7 +141,7 @@ fn private_copy(cx: &Context, host: Node, procedure: Node, name: &Fragment) -> P
     }
     // Its calls were all that put the original on the device, where other files may expect it.
     let is_declared =
-        procedure.children().any(is_declare_target) || cx.calls.mentions.of(name.lower(), host).any(is_declare_target);
+        procedure.children().any(is_declare_target) || host.mentions_of(name.lower()).any(is_declare_target);
     if !is_declared {
         specify(&mut fix, procedure, &[], "!$omp declare target".to_owned());
     }
@@ -166,8 +165,8 @@ fn holds_state(node: Node) -> bool {
 }
 
 /// The calls of a procedure in its host's device code: by its own name, or by that of a generic or a binding.
-fn device_calls<'a>(cx: &Context, host: Node<'a>, procedure: Node<'a>, name: &str) -> Vec<Edge<'a>> {
-    let mentioning = |name: &str| cx.calls.mentions.of(name, host).collect::<Vec<_>>();
+fn device_calls<'a>(host: Node<'a>, procedure: Node<'a>, name: &str) -> Vec<Edge<'a>> {
+    let mentioning = |name: &str| host.mentions_of(name).collect::<Vec<_>>();
     let listing = mentioning(name).into_iter().filter_map(|node| match node.parent()? {
         generic if generic.opens(Construct::Interface) => Some(generic),
         definition if definition.opens(Construct::Type) => Some(node),

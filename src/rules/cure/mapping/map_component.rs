@@ -9,16 +9,17 @@ use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, Transfer};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Region};
 use crate::syntax::Expr;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "map-component",
     summary: "Sends the bounds of a mapped component, and leaves the rest of its parent as it is",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::ComponentMap],
     doc: include_str!("map_component.md"),
     unmet: Status::Warning,
     checks: &[Check::Region(check)],

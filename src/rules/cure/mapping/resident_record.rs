@@ -10,17 +10,18 @@ use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, MapType, Modifier};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::words::mentions;
 use crate::syntax::{Construct, Expr, Fragment, expression};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "resident-record",
     summary: "Keeps a kernel or a data region from copying a record that is on the device already",
     profile: Profile::Build,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::RecordCopiedAgain],
     doc: include_str!("resident_record.md"),
     unmet: Status::Warning,
     checks: &[Check::Region(check)],
@@ -64,7 +65,13 @@ fn copied_records(region: Region<'_>) -> Vec<Record<'_>> {
             name.lower(),
         )
     };
-    let implicit = region.has(Leaf::Target).then(|| region.outer_names()).into_iter().flatten().filter(is_implicit);
+    let implicit = region
+        .has(Leaf::Target)
+        .then(|| region.outer_names())
+        .into_iter()
+        .flatten()
+        .map(|outer| outer.name.clone())
+        .filter(is_implicit);
     let records = explicit.chain(implicit).filter_map(|item| {
         let variable = at.variable(&Fragment::new(&item.spelled()[..item.base_name().len()])).ok()?;
         variable.derived_type().ok()??;

@@ -8,16 +8,17 @@ use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Modifier, Transfer};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
 use crate::syntax::{Fragment, expression};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "update-component",
     summary: "Lets `target update` reach a component through an allocatable or pointer component",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::ComponentUpdate],
     doc: include_str!("update_component.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

@@ -9,16 +9,17 @@ use crate::kernel::Nest;
 use crate::message::{Proof, Reason, reason};
 use crate::omp::{ClauseKind, Leaf, Share};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 use phases::Phases;
 
 pub static RULE: Rule = Rule {
     name: "ordered",
     summary: "Runs the `ordered` parts of a loop in order, and the rest in parallel",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::IgnoredOrder],
     doc: include_str!("ordered.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -31,7 +32,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let Err(why) = in_parallel(cx, region) else { return Ok(()) };
     let mut fix = without_ordered_directives(region, reason!("ran the ordered loop on one thread, because {}", why));
     if !region.has(Leaf::Parallel) {
-        return serialise(cx, region, &[], fix);
+        return cx.propose(region.node, serialise(cx, region, &[], fix)?);
     }
     region.require_bound()?;
     // An `ordered` region in a procedure needs the clause.
@@ -68,8 +69,9 @@ fn in_parallel(cx: &Context, region: Region) -> Proof<()> {
     // The program may rely on the order of one thread's iterations, or on which thread it is.
     let is_pinned = !is_cyclic
         && (nest.shows_its_schedule() || phases.as_ref().is_ok_and(|phases| phases.require_independent(true).is_err()));
-    let dispatch =
-        |how: Reason, order| Dispatch::new(cx, &nest)?.propose(without_ordered_directives(region, how), &order);
+    let dispatch = |how: Reason, order| {
+        cx.propose(region.node, Dispatch::new(cx, &nest)?.plan(without_ordered_directives(region, how), &order)?)
+    };
     let phases = match phases {
         Ok(phases) if !is_pinned => phases,
         Err(why) if !is_pinned && !asks_for_ids => return Err(why),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::ordered_directives;
 use crate::analysis::Access;
-use crate::kernel::Nest;
+use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
@@ -76,7 +76,7 @@ impl<'p, 'a> Phases<'p, 'a> {
     /// Checks that the phases of different iterations may run in any order, as far as shared data goes.
     /// A program that is free of races passes, unless it can count on how one thread orders its iterations.
     pub fn require_independent(&self, knows_its_threads: bool) -> Proof<()> {
-        let (region, indices) = (self.nest.region, self.nest.region.loop_indices());
+        let region = self.nest.region;
         let mut shared: Vec<(usize, Node, Access)> = Vec::new();
         for (phase, node) in (0..3).flat_map(|phase| self.statements(phase).map(move |node| (phase, node))) {
             let effects = node.effects();
@@ -86,16 +86,13 @@ impl<'p, 'a> Phases<'p, 'a> {
                 "line {} calls a procedure that is not pure",
                 node.line()
             );
-            let is_own = |access: &Access| {
-                region.privatises(access.name.lower())
-                    || indices.iter().any(|index| index.lower() == access.name.lower())
-            };
+            let is_own = |access: &Access| region.is_private_at(node, access.name);
             shared.extend(
                 effects.accesses.iter().copied().filter(|access| !is_own(access)).map(|access| (phase, node, access)),
             );
         }
         for (phase, node, write) in shared.iter().filter(|(_, _, access)| access.mode.writes()) {
-            let is_own_element = self.nest.loops.iter().all(|(_, counter)| {
+            let is_own_element = self.nest.loops.iter().all(|Loop { counter, .. }| {
                 write.designator.children().iter().any(|subscript| subscript.name() == counter.index.name())
             });
             let may_alias = |node: &Node, access: &Access| {

@@ -7,7 +7,7 @@ use super::phases::Phases;
 use crate::analysis::{Mode, first_unwritten_reads, is_passed_by_value};
 use crate::codegen::{Space, declarations, local_copy, require_assignable};
 use crate::edit::Fix;
-use crate::kernel::{Nest, written_values};
+use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, reason, require};
 use crate::omp::{Clause, ClauseKind, Leaf, Modifier};
 use crate::rules::context::Context;
@@ -152,7 +152,7 @@ fn require_splittable(nest: &Nest, phases: &Phases) -> Proof<()> {
         region.nested().all(|inner| matches!(inner.directive.leaves[..], [Leaf::Ordered | Leaf::Atomic | Leaf::Simd])),
         "it holds other constructs"
     );
-    if let Some(name) = written_values(region).first() {
+    if let Some(name) = region.written_values().first() {
         return Err(reason!("`{name}` would not pass from one kernel to the next"));
     }
     let has_threads = !region.has_clause(NumThreads) || region.constant(NumThreads).is_some_and(|count| count > 1);
@@ -164,9 +164,9 @@ fn privates(cx: &Context, nest: &Nest, phases: &Phases, prefix: &str) -> Proof<V
     let names: Vec<_> = nest
         .loops
         .iter()
-        .map(|(_, counter)| counter.index.text.clone())
+        .map(|Loop { counter, .. }| counter.index.text.clone())
         .chain(nest.region.directive.items(ClauseKind::Private))
-        .chain(nest.region.loop_indices())
+        .chain(nest.region.loop_indices().iter().cloned())
         .unique_by(Fragment::compact)
         .collect();
     let reads = [1, 2].map(|phase| first_unwritten_reads(at, phases.runs[phase].clone(), &names));

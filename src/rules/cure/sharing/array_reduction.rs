@@ -8,17 +8,18 @@ use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
 use crate::omp::{Clause, ClauseKind, Leaf, Operator};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, Region};
 use crate::source::Class;
 use crate::syntax::Fragment;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "array-reduction",
     summary: "Reduces arrays with atomic updates",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::ArrayReduction],
     doc: include_str!("array_reduction.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -67,7 +68,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
                     why
                 );
                 cx.warn_now(region.node, reason!("one thread runs this loop, because {}", why));
-                return serialise(cx, region, &[], Fix::new(reason!("reduced `{}` on one thread", array.name)));
+                return cx.propose(
+                    region.node,
+                    serialise(cx, region, &[], Fix::new(reason!("reduced `{}` on one thread", array.name)))?,
+                );
             }
         }
     }

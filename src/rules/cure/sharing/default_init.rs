@@ -5,16 +5,17 @@ use crate::analysis::first_unwritten_reads;
 use crate::message::{Proof, listed, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Region};
 use crate::syntax::Fragment;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "default-init",
     summary: "Gives private variables the default values of their types",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::PrivateDefaults],
     doc: include_str!("default_init.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

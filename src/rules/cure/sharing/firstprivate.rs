@@ -7,16 +7,17 @@ use crate::kernel::needs_own_copy;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{ClauseKind, Implicitly, Leaf, VariableCategory};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Region};
 use crate::syntax::{Category, Fragment};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "firstprivate",
     summary: "Copies `firstprivate` variables by hand",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::Firstprivate],
     doc: include_str!("firstprivate.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check), Check::Region(check_defaultmap)],
@@ -47,7 +48,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         }
     }
     names.iter().filter(|_| region.has(Leaf::Target)).try_for_each(|name| host.add(cx, region, name, &prefix))?;
-    host.propose_around(cx, region, fix)
+    cx.propose(region.node, host.around(region, fix)?)
 }
 
 fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
@@ -71,7 +72,7 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
     }
     let mut fix = Fix::new(reason!("carried out `{}` by hand", clause.text));
     remove_clause(&mut fix, region.node, clause);
-    host.propose_around(cx, region, fix)
+    cx.propose(region.node, host.around(region, fix)?)
 }
 
 /// The variables from outside a kernel that it uses, and that none of its directive's clauses lists.

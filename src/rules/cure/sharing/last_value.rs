@@ -4,15 +4,16 @@ use super::{by_hand, is_plain_scalar};
 use crate::message::{Proof, listed};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "last-value",
     summary: "Carries out `lastprivate` and `linear` by hand",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::LastValue],
     doc: include_str!("last_value.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],

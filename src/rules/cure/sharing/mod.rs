@@ -22,11 +22,11 @@ fn by_hand(cx: &Context, region: Region, message: String) -> Proof<()> {
         // The rule for ordered loops does the same along the way.
         Ok(())
     } else if Nest::is_worksharing(region) {
-        Dispatch::new(cx, &Nest::of(region)?)?.propose(fix, &Order::Any)
+        cx.propose(region.node, Dispatch::new(cx, &Nest::of(region)?)?.plan(fix, &Order::Any)?)
     } else if region.do_loop.is_some() {
-        serialise(cx, region, &[], fix)
+        cx.propose(region.node, serialise(cx, region, &[], fix)?)
     } else {
-        share_by_hand(cx, region, fix)
+        cx.propose(region.node, share_by_hand(cx, region, fix)?)
     }
 }
 

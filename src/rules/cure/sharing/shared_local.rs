@@ -1,26 +1,25 @@
 //! Cures variables that threads should share, but of which flang gives each its own.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
-use crate::analysis::is_passed_by_value;
+use crate::analysis::{Cause, OwnCopy, is_passed_by_value};
 use crate::codegen::{HostCopies, rename, serialise};
 use crate::edit::Fix;
-use crate::kernel::{Nest, written_values};
+use crate::kernel::Nest;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
-use crate::sema::{Attributes, Entity, Node, Region};
+use crate::rules::{Check, Phase, Rule};
+use crate::sema::{Attributes, Node, Region};
 use crate::syntax::{Fragment, Stmt};
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "shared-local",
     summary: "Makes a nested `parallel` share the kernel's own variables",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::UnsharedLocals],
     doc: include_str!("shared_local.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check_team_variables), Check::Region(check_values)],
@@ -46,7 +45,7 @@ fn check_team_variables(cx: &Context, region: Region) -> Proof<()> {
     if let Some(outer) = region.parent().filter(|&outer| can_use_threads(outer, region)) {
         rename(&mut fix, outer, |name| format!("{name} parallel do"))?;
     }
-    serialise(cx, region, &[], fix)
+    cx.propose(region.node, serialise(cx, region, &[], fix)?)
 }
 
 fn written_team_variable(region: Region) -> Option<Fragment> {
@@ -54,20 +53,22 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
         .node
         .span_of(region.contents())
         .flat_map(|node| node.effects().writes().map(move |access| (node, access.name)));
-    let indices = region.loop_indices();
-    let mut shared = writes.filter(|(node, name)| {
-        indices.iter().all(|index| index.lower() != name.lower())
-            && !node.enclosing_regions().next().is_some_and(|inner| inner.privatises(name.lower()))
-            && node
-                .variable(name)
-                .is_ok_and(|variable| belongs_to_team(region, &variable) && is_read_outside(region, name))
-    });
+    let mut shared = writes
+        .unique_by(|(node, name)| {
+            (node.scope().id, node.enclosing_regions().next().map(|inner| inner.at), name.lower())
+        })
+        .filter(|(node, name)| {
+            !region.is_private_at(*node, name)
+                && belongs_to_team(region, name)
+                && is_read_outside(region, name)
+                && node.lookup(name.lower()) == region.node.lookup(name.lower())
+        });
     let results = [ClauseKind::Reduction, ClauseKind::Lastprivate]
         .into_iter()
         .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (clause, item)));
     let mut results = results.filter_map(|(clause, item)| {
         let name = item.part(0..item.base_name().len());
-        let variable = region.node.variable(&name).ok().filter(|variable| belongs_to_team(region, variable))?;
+        let variable = region.node.variable(&name).ok().filter(|_| belongs_to_team(region, &name))?;
         (clause == ClauseKind::Lastprivate || variable.rank() != Ok(0) || is_needed_by_threads(region, &name))
             .then_some(name)
     });
@@ -80,20 +81,21 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
     let (at, unit) = (region.node, region.node.unit());
     let outer = region.parent().map_or(unit.id..unit.last().id, Region::contents);
     let others = at.regions_in(outer.clone()).filter(|other| other.at != region.at && other.has(Leaf::Parallel));
-    let mut carriers = vec![result.lower().to_owned()];
+    let mut carriers = vec![result.clone()];
     let mut next = 0;
-    while let Some(name) = carriers.get(next).cloned() {
+    while let Some(carrier) = carriers.get(next).cloned() {
         next += 1;
+        let name = carrier.lower();
         let uses = |other: Region| {
             !other.has_one_thread()
-                && !other.privatises(&name)
-                && at.span_of(other.ids()).any(|node| node.mentions(&name))
+                && !other.copy_of(&carrier).is_some_and(|copy| other.is_private(copy))
+                && at.span_of(other.ids()).any(|node| node.mentions(name))
         };
         if others.clone().any(uses) {
             return true;
         }
         let is_sequential = |node: &Node| !others.clone().chain([region]).any(|other| other.ids().contains(&node.id));
-        for node in at.span_of(outer.clone()).filter(|&node| node.reads(&name)).filter(is_sequential) {
+        for node in at.span_of(outer.clone()).filter(|&node| node.reads(name)).filter(is_sequential) {
             let Stmt::Assignment { target, .. } = node.syntax() else {
                 // A `parallel` that is not a loop has no cure, and the first thread's path is often enough.
                 if region.has(Leaf::Do) {
@@ -101,30 +103,24 @@ fn is_needed_by_threads(region: Region, result: &Fragment) -> bool {
                 }
                 continue;
             };
-            let copy =
-                target.base().filter(|base| node.variable(base).is_ok_and(|copy| belongs_to_team(region, &copy)));
-            carriers.extend(copy.map(|copy| copy.lower().to_owned()).filter(|copy| !carriers.contains(copy)));
+            let copy = target.base().filter(|base| belongs_to_team(region, base));
+            carriers.extend(copy.filter(|copy| carriers.iter().all(|known| known.lower() != copy.lower())).cloned());
         }
     }
     false
 }
 
-fn belongs_to_team(region: Region, variable: &Entity) -> bool {
+/// For the outermost `parallel` of a kernel or a procedure: whether a variable is one that is local or private further out.
+fn belongs_to_team(region: Region, name: &Fragment) -> bool {
     let start = region.kernel_or_unit().id;
-    let is_declared_in = |ids: Range<usize>| {
-        variable.is_local() && std::ptr::eq(variable.scope.file, region.node.file) && ids.contains(&variable.scope.id)
+    let is_nested = region.and_ancestors().skip(1).any(|outer| outer.at >= start && outer.has(Leaf::Parallel));
+    let is_of_team = |copy: &OwnCopy| {
+        copy.made_at.id >= start
+            && matches!(copy.cause, Cause::Declaration | Cause::Clause(ClauseKind::Private | ClauseKind::Firstprivate))
     };
-    let around = || region.and_ancestors().skip(1).take_while(|outer| outer.at >= start);
-    let is_private = around().any(|outer| {
-        !outer.has(Leaf::Parallel)
-            && outer.node.variable(&variable.name).is_ok_and(|listed| listed == *variable)
-            && outer.directive.lists_in(&[ClauseKind::Private, ClauseKind::Firstprivate], variable.name.lower())
-    });
-    let is_nested = around().any(|outer| outer.has(Leaf::Parallel));
-    (is_declared_in(start..region.at) || is_private)
-        && !is_declared_in(region.ids())
-        && !is_nested
-        && !variable.has(Attributes::POINTER)
+    !is_nested
+        && region.node.copies(name).iter().any(is_of_team)
+        && region.node.variable(name).is_ok_and(|variable| !variable.has(Attributes::POINTER))
 }
 
 /// A scalar whose value nothing else reads is a temporary that lacks its `private`.
@@ -184,10 +180,8 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
     let regions = [target].into_iter().chain(target.nested());
     let parallels = regions.clone().filter(|region| region.has(Leaf::Parallel));
     let writes = parallels.clone().flat_map(|parallel| {
-        let (exclusive, indices) =
-            (parallel.nested().filter(move |&inner| is_exclusive(inner)), parallel.loop_indices());
-        let written = exclusive.flat_map(|inner| written_values(inner).into_iter().map(move |name| (inner.node, name)));
-        written.filter(move |(_, name)| indices.iter().all(|index| index.lower() != name.lower()))
+        let exclusive = parallel.nested().filter(move |&inner| is_exclusive(inner));
+        exclusive.flat_map(|inner| inner.written_values().into_iter().map(move |name| (inner.node, name.clone())))
     });
     // Among teams, such a scalar would be a race that each team's having its own copy happens to hide.
     let is_one_team = !target.has(Leaf::Parallel) && !regions.clone().any(|region| region.has(Leaf::Teams));
@@ -213,5 +207,8 @@ fn check_values(cx: &Context, target: Region) -> Proof<()> {
     }
     let (mut host, prefix) = (HostCopies::default(), cx.prefix(target.ids()));
     names.iter().try_for_each(|name| host.copy(cx, target, name, &prefix, true))?;
-    host.propose_around(cx, target, Fix::new(reason!("gave the threads one copy of {} to share", listed(names))))
+    cx.propose(
+        target.node,
+        host.around(target, Fix::new(reason!("gave the threads one copy of {} to share", listed(names))))?,
+    )
 }

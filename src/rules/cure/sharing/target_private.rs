@@ -6,15 +6,16 @@ use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::{Profile, Status};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "target-private",
     summary: "Gives a bare `target` its `private` variables",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::PrivateOnTarget],
     doc: include_str!("target_private.md"),
     unmet: Status::Error,
     checks: &[Check::Region(check)],
@@ -34,5 +35,5 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let mut fix = Fix::new(reason!("made {} private by hand", listed(&names)));
     remove_items(&mut fix, region, ClauseKind::Private, |_| true);
-    host.propose_around(cx, region, fix)
+    cx.propose(region.node, host.around(region, fix)?)
 }

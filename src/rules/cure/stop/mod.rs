@@ -6,25 +6,22 @@ mod trap;
 use crate::kernel::Site;
 use crate::message::{Proof, reason};
 use crate::rules::context::Context;
-use crate::rules::{Check, FLANG_22, Rule};
-use crate::sema::Node;
-use crate::syntax::Stmt;
-use crate::{Profile, Status};
+use crate::rules::{Check, Phase, Rule};
+use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
     name: "device-stop",
     summary: "Makes `stop` and `error stop` in device code link, and end the program",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Cure,
+    defects: &[Defect::NoRuntime],
     doc: include_str!("device_stop.md"),
     unmet: Status::Error,
     checks: &[Check::Site(check)],
 };
 
 fn check(cx: &Context, site: &Site) -> Proof<()> {
-    let is_stop =
-        |node: &Node| node.text().lower().contains("stop") && matches!(node.syntax().action(), Stmt::Stop { .. });
-    let stops: Vec<_> = site.statements().filter(is_stop).filter(|stop| !trap::is_host_only(*stop)).collect();
+    let stops: Vec<_> = site.statements().filter(|node| node.stops() && !node.is_host_only()).collect();
     let Some(&first) = stops.first() else { return Ok(()) };
     let kernel = site.kernel().ok_or_else(|| reason!("it is in a procedure"));
     let Err(why) = kernel.and_then(|kernel| cx.propose(first, on_host::plan(cx, kernel, &stops)?)) else {
@@ -34,15 +31,4 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         let cured = trap::plan(cx, stop, &why).and_then(|fix| cx.propose(stop, fix));
         cured.map_err(|why| reason!("the STOP at line {} will not link for the device, and {}", stop.line(), why))
     })
-}
-
-/// Whether this rule left the statement or construct in the place of a STOP.
-pub fn stands_for_stop(statement: Node) -> bool {
-    match statement.syntax() {
-        Stmt::Exit(Some(name)) => name.lower().starts_with(on_host::BLOCK_NAME),
-        _ => statement
-            .children()
-            .next()
-            .is_some_and(|first| matches!(first.syntax(), Stmt::Stop { .. }) && trap::is_host_only(first)),
-    }
 }

@@ -10,8 +10,6 @@ use crate::sema::{Attributes, Node, Region};
 use crate::source::Class;
 use crate::syntax::{Category, Expr, ExprKind, Stmt};
 
-pub const BLOCK_NAME: &str = "until_stop";
-
 struct Plan<'p, 'a> {
     cx: &'p Context<'p>,
     kernel: Region<'a>,
@@ -82,7 +80,7 @@ impl<'a> Plan<'_, 'a> {
         if let Some((_, name)) = self.exits.iter().find(|(at, _)| *at == region.at) {
             return Ok(name.clone());
         }
-        let name = self.cx.unique_name(BLOCK_NAME, region.node.unit());
+        let name = self.cx.unique_name("until_stop", region.node.unit());
         let (first, end) = body_limits(region)?;
         // flang loses a `!dir$` line that comes first in a BLOCK, and gfortran the name of a BLOCK after a directive.
         let inner_filler = if first.at(first.id + 1).class == Class::Dir { "\ncontinue" } else { "" };

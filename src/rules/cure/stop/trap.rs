@@ -4,11 +4,8 @@ use crate::Origin;
 use crate::edit::Fix;
 use crate::message::{Proof, Reason, reason};
 use crate::rules::context::Context;
-use crate::sema::{Callee, Node};
-use crate::source::Class;
-use crate::syntax::{Expr, ExprKind, Head, Stmt};
+use crate::sema::Node;
 
-const IS_HOST: &str = "omp_is_initial_device";
 /// The device link folds this function, and so drops the branch for the host.
 const HOST_TEST: &str = "!$ use omp_lib, only: @is_initial_device => omp_is_initial_device
     !$ interface";
@@ -41,24 +38,4 @@ pub fn plan(cx: &Context, stop: Node, why: &Reason) -> Proof<Fix> {
         Fix::new(reason!("made `{statement}` abort on the device; its code is not the exit status, since {}", why));
     fix.replace_action(stop, code)?;
     Ok(fix)
-}
-
-/// Whether a statement runs only where `omp_is_initial_device()` holds, under any name.
-pub fn is_host_only(statement: Node) -> bool {
-    let tests_for_host = |node: Node| match node.syntax() {
-        Stmt::If { condition: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
-            match node.callee(function, arguments) {
-                Some(Callee::Library(name)) => name == IS_HOST,
-                Some(Callee::Procedures(all)) => all.iter().all(|header| header.text().lower().contains(IS_HOST)),
-                _ => function.text.lower() == IS_HOST,
-            }
-        }
-        _ => false,
-    };
-    let holds_it_in_first_branch = |outer: Node| {
-        let mut before = outer.children().take_while(|child| child.id <= statement.id);
-        !before.any(|child| child.class == Class::Code && child.head() == Head::Branch)
-    };
-    tests_for_host(statement)
-        || statement.ancestors().any(|outer| tests_for_host(outer) && holds_it_in_first_branch(outer))
 }

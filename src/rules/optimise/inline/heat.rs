@@ -2,7 +2,7 @@
 
 use crate::analysis::Edge;
 use crate::kernel::Site;
-use crate::rules::cure::stop;
+
 use crate::sema::{Attributes, Node};
 use crate::syntax::{Category, Construct, Head, Stmt};
 
@@ -34,14 +34,11 @@ fn reports(edge: &Edge) -> bool {
 }
 
 fn always_stops_or_writes(statement: Node) -> bool {
-    match statement.head() {
-        Head::Action => match statement.syntax() {
-            Stmt::Call { callee, .. } => callee.name().is_some_and(|name| ["abort", "exit"].contains(&name)),
-            syntax => matches!(syntax, Stmt::Stop { .. } | Stmt::Io(_)) || stop::stands_for_stop(statement),
-        },
-        Head::Open(Construct::Block) => statement.children().any(always_stops_or_writes),
-        Head::Open(Construct::If) => stop::stands_for_stop(statement),
-        _ => false,
+    match statement.syntax() {
+        Stmt::Call { callee, .. } => callee.name().is_some_and(|name| ["abort", "exit"].contains(&name)),
+        Stmt::Stop { .. } | Stmt::Io(_) => true,
+        _ if statement.opens(Construct::Block) => statement.children().any(always_stops_or_writes),
+        _ => statement.stands_for_stop(),
     }
 }
 
@@ -56,6 +53,7 @@ pub fn passes_private_storage(site: &Site, edge: &Edge) -> bool {
         let is_own_dummy = entity.has(Attributes::DUMMY) && entity.scope == site.anchor;
         is_aggregate
             && !entity.has(Attributes::POINTER | Attributes::ALLOCATABLE)
-            && (site.is_private(at, &entity) || (is_own_dummy && at.is_scalar(argument) == Ok(false)))
+            && (argument.base().is_some_and(|name| site.is_private(at, name))
+                || (is_own_dummy && at.is_scalar(argument) == Ok(false)))
     })
 }

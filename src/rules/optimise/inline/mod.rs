@@ -6,16 +6,14 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::analysis::{
-    Edge, FORCEINLINE, NOINLINE, Size, require_reachable, size_of_call, written_around, written_before,
-};
+use crate::analysis::{Edge, FORCEINLINE, NOINLINE, Size, require_reachable, written_around, written_before};
 use crate::codegen::annotate;
 use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, listed, reason, require};
 use crate::rules::context::Context;
 use crate::rules::cure::{require_no_conflict, require_safe_to_force};
-use crate::rules::{Check, FLANG_22, Rule};
+use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, NodeKey};
 use crate::syntax::Head;
 use crate::{InlinePolicy, Profile, Status, Variant};
@@ -24,7 +22,8 @@ pub static RULE: Rule = Rule {
     name: "inline",
     summary: "Inlines the hot calls that LLVM would not, and keeps large cold ones out of line",
     profile: Profile::Source,
-    flang: FLANG_22,
+    phase: Phase::Optimise,
+    defects: &[],
     doc: include_str!("inline.md"),
     unmet: Status::Declined,
     checks: &[Check::Site(check)],
@@ -98,7 +97,7 @@ fn candidates<'a>(cx: &Context, statement: Node<'a>) -> Vec<Candidate<'a>> {
     let groups =
         [reached].into_iter().chain(others.into_iter().map(|edge| vec![edge])).filter(|edges| !edges.is_empty());
     let candidates = groups.map(|edges| {
-        let size = edges.iter().map(|edge| size_of_call(cx, edge)).fold(Size::default(), Size::plus);
+        let size = edges.iter().map(|edge| cx.calls.size_of_call(edge)).fold(Size::default(), Size::plus);
         Candidate { statement, edges, size }
     });
     candidates.collect()
@@ -112,7 +111,7 @@ fn wanted(cx: &Context, site: &Site, candidate: &Candidate, copies: &HashMap<Nod
     }
     let copies_of = |edge: &Edge| edge.target().map_or(1, |target| copies[&target.key()]);
     let is_repeated = |edge: &Edge| {
-        let size = size_of_call(cx, edge).at_least;
+        let size = cx.calls.size_of_call(edge).at_least;
         size >= LARGE && size.saturating_mul(copies_of(edge) - 1) > MAX_REPEATED
     };
     let passes_private_storage = edges.iter().any(|edge| heat::passes_private_storage(site, edge));

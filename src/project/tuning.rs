@@ -8,7 +8,7 @@ use offlift::Choice;
 use serde::Deserialize;
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
-use crate::project::files;
+use super::files;
 
 pub const NAME: &str = "offlift-tune.toml";
 /// The most threads that an AMD or NVIDIA team can have.
