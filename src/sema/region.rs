@@ -92,6 +92,10 @@ impl<'a> Region<'a> {
         self.at + 1..self.end.as_ref().map_or(self.last + 1, |end| end.0)
     }
 
+    pub fn last_node(self) -> Node<'a> {
+        self.node.at(self.last)
+    }
+
     pub fn end_node(self) -> Option<Node<'a>> {
         self.bound.end.as_ref().map(|end| self.node.at(end.0))
     }

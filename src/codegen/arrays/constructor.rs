@@ -8,6 +8,7 @@ use super::range::IndexRange;
 use super::scalariser::Scalariser;
 use super::transform::offset;
 use crate::analysis::{Bound, single_loop};
+use crate::codegen::code::Frame;
 use crate::message::{Proof, reason, require};
 use crate::sema::Type;
 use crate::source::words::mentions;
@@ -106,7 +107,7 @@ impl<'a> Scalariser<'a> {
                     let element = target.at(&mut code.clone(), std::slice::from_ref(&done))?.to_ascii_lowercase();
                     require!(!mentions(&element, index), "the implied DO hides the `{index}` in `{element}`");
                     code.declare_index(counter)?;
-                    code.open(range.header(&Order::Forward), "end do");
+                    code.open(Frame::repeat(range.header(&Order::Forward)));
                     let items: Vec<_> = items.iter().map(|item| code.item(item)).collect::<Proof<_>>()?;
                     code.fill(target, &items, range.position().times(each) + &done)
                 })?,

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::scalariser::Scalariser;
 use crate::analysis::{Place, may_reach};
+use crate::codegen::code::{Declarations, Frame, Module};
 use crate::message::{Proof, reason, require};
 use crate::sema::Node;
 use crate::syntax::{Category, Construct, Expr};
@@ -49,7 +50,9 @@ impl<'a> Scalariser<'a> {
             .and_then(Node::unit_name)
             .ok_or_else(|| reason!("`{own}` is private, so it cannot be called by name"))?;
         let name = self.name("assign");
-        self.open(format!("block\nuse {module}, only: {name} => {own}"), "end block");
+        self.open(Frame::block(
+            Declarations::default().import(Module::Named(&module.to_string()), &[(&name, own.to_string())]),
+        ));
         Ok(name)
     }
 }

@@ -4,6 +4,7 @@ use super::assign::Assignment;
 use super::operand::{Operand, common_shape};
 use super::scalariser::{ElementLoop, Scalariser, positions};
 use crate::analysis::{Bound, Place};
+use crate::codegen::code::Frame;
 use crate::message::{Proof, reason, require};
 use crate::sema::{Node, Type};
 use crate::syntax::{Category, Expr, Head, Stmt};
@@ -124,7 +125,7 @@ impl<'a> Scalariser<'a> {
                 code.lines.extend((number > 0).then(|| "else".to_owned()));
                 if let Some(mask) = mask {
                     let mask = mask.at(code, positions)?;
-                    code.open(format!("if ({mask}) then"), "end if");
+                    code.open(Frame::when(mask));
                 }
                 steps.iter().try_for_each(|own| code.element_steps(own, positions, writes))?;
             }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::scalariser::Scalariser;
+use crate::codegen::code::Frame;
 use crate::codegen::generator::Generator;
 use crate::edit::{Fix, spliced};
 use crate::kernel::Nest;
@@ -31,7 +32,7 @@ pub fn is_out_of_reach(node: Node) -> bool {
 /// stands is first brought into a form that can.
 pub fn place(cx: &Generator, code: &Scalariser, rest: Rest, in_action: bool, message: String) -> Proof<Fix> {
     let node = code.at;
-    let (before, after) = code.finish()?;
+    let frame = code.finish()?;
     node.require_nested(node.id..node.last().id + 1)?;
     if let Some(fix) = prepare(cx, node)? {
         return Ok(fix);
@@ -48,16 +49,15 @@ pub fn place(cx: &Generator, code: &Scalariser, rest: Rest, in_action: bool, mes
             );
             require!(!ends_labelled_do(last), "the construct shares its end with a labelled DO loop");
             require!(!is_jumped_to(node), "the statement is the target of a branch");
-            let guard = |code: String| {
-                if node.needs_openmp { code.lines().map(|line| format!("!$ {line}\n")).collect() } else { code }
-            };
-            fix.before(first, guard(before)).claim(first.id..last.id + 1);
+            let frame = frame.last(following.join("\n"));
+            let frame = if node.needs_openmp { frame.only_with_openmp() } else { frame };
+            fix.enclose(first, last, &frame).claim(first.id..last.id + 1);
             for (part, text) in
                 replacements.into_iter().filter(|(part, text)| node.text().spelled()[part.clone()] != *text)
             {
                 fix.splice(node, part, text);
             }
-            fix.after_aligned(last, node, guard(format!("{}\n{after}", following.join("\n"))));
+
             return Ok(fix);
         }
         Rest::Statement(replacements, following) => {
@@ -67,7 +67,7 @@ pub fn place(cx: &Generator, code: &Scalariser, rest: Rest, in_action: bool, mes
         Rest::Nothing => String::new(),
     };
     require!(atomic.is_none(), "the statement is atomic");
-    let text = format!("{before}{statement}{after}");
+    let text = frame.around(statement);
     if in_action {
         fix.replace_action(node, text)?;
     } else {
@@ -137,13 +137,14 @@ fn unchain(cx: &Generator, fix: &mut Fix, branches: &[Node]) -> bool {
         return false;
     }
     let name = cx.unique_name("branches", first.unit());
-    let mut leave = format!("else\n{name}: block\n");
+    let block = Frame::named_block(&name);
+    let mut leave = format!("else\n{}", block.open());
     for &branch in branches {
         let test = if let Stmt::Branch(tests) = branch.syntax() { tests.first() } else { None };
         fix.replace(branch, leave + &test.map_or(String::new(), |test| format!("if ({test}) then")));
         leave = if test.is_some() { format!("exit {name}\nend if\n") } else { String::new() };
     }
-    fix.before(end, format!("{leave}end block {name}"));
+    fix.before(end, leave + block.close());
     true
 }
 

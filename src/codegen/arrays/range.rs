@@ -4,6 +4,7 @@ use super::assign::Order;
 use super::scalariser::Scalariser;
 use super::section::trip_count;
 use crate::analysis::Bound;
+use crate::codegen::code::{Declarations, Frame};
 use crate::message::{Proof, require};
 use crate::source::words::mentions;
 use crate::syntax::Counter;
@@ -51,7 +52,7 @@ impl<'a> Scalariser<'a> {
             !mentions(&type_text.to_ascii_lowercase(), index.text.lower()),
             "the kind of `{index}` is hidden here"
         );
-        self.open(format!("block\n{type_text} :: {index}"), "end block");
+        self.open(Frame::block(Declarations::default().variable(type_text, index.to_string())));
         Ok(())
     }
 }

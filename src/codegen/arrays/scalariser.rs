@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::section::Section;
 use crate::Defect;
 use crate::analysis::{Bound, Dependence, Place, may_read};
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::message::{Proof, require};
 use crate::sema::{Node, Spelling, Type, means_the_same};
@@ -45,11 +46,10 @@ pub struct Scalariser<'a> {
     ids: Range<usize>,
     prefix: String,
     names: usize,
-    /// Each type with a declarator.
-    declarations: Vec<(String, String)>,
+    pub declarations: Declarations,
     pub lines: Vec<String>,
     /// The ends of the constructs that hold temporaries.
-    ends: Vec<&'static str>,
+    ends: Vec<String>,
     /// The loop indices and scalar temporaries so far, in order.
     scalars: Vec<String>,
     /// What the statement assigns to. Whatever reads it must be evaluated in time.
@@ -111,7 +111,7 @@ impl<'a> Scalariser<'a> {
             prefix: cx.prefix(ids.clone()),
             ids,
             names: 0,
-            declarations: Vec::new(),
+            declarations: Declarations::default(),
             lines: Vec::new(),
             ends: Vec::new(),
             scalars: Vec::new(),
@@ -164,13 +164,9 @@ impl<'a> Scalariser<'a> {
         format!("{}{stem}{}", self.prefix, self.names)
     }
 
-    pub fn declare(&mut self, type_text: String, declarator: String) {
-        self.declarations.push((type_text, declarator));
-    }
-
     pub fn variable(&mut self, stem: &str, own: &Type<'a>) -> Proof<String> {
         let name = self.name(stem);
-        self.declare(own.declaration(self.at)?, name.clone());
+        self.declarations.variable(own.declaration(self.at)?, name.clone());
         self.scalars.push(name.clone());
         Ok(name)
     }
@@ -187,15 +183,15 @@ impl<'a> Scalariser<'a> {
     }
 
     /// Begins a construct that lasts until the current scope ends.
-    pub fn open(&mut self, opening: String, end: &'static str) {
-        self.line(opening);
-        self.ends.push(end);
+    pub fn open(&mut self, frame: Frame) {
+        self.line(frame.open().trim_end());
+        self.ends.push(frame.close().trim_end().to_owned());
     }
 
     /// A name for a variable or a value, until the current scope ends.
     pub fn associate(&mut self, selector: &str) -> String {
         let name = self.name("a");
-        self.open(format!("associate ({name} => {selector})"), "end associate");
+        self.open(Frame::associate([(&name, selector)]));
         name
     }
 
@@ -203,7 +199,7 @@ impl<'a> Scalariser<'a> {
         let (depth, limits) = (self.ends.len(), self.limits.len());
         let result = body(self)?;
         self.limits.truncate(limits);
-        self.lines.extend(self.ends.drain(depth..).rev().map(str::to_owned));
+        self.lines.extend(self.ends.drain(depth..).rev());
         Ok(result)
     }
 
@@ -220,7 +216,7 @@ impl<'a> Scalariser<'a> {
             [only] if !only.starts_with("if (") && !only.contains('\n') => {
                 self.line(format!("if ({condition}) {only}"))
             }
-            _ => self.line(format!("if ({condition}) then\n{}\nend if", lines.join("\n"))),
+            _ => self.line(Frame::when(condition).around(lines.join("\n")).trim_end()),
         }
         Ok(())
     }
@@ -229,7 +225,7 @@ impl<'a> Scalariser<'a> {
         let last = first.clone() + extent + -1;
         let is_short = [&first, &last].iter().all(|end| end.value().is_some_and(|end| end.abs() < 1 << 30));
         let index = self.name("i");
-        self.declare(if is_short { "integer" } else { "integer(8)" }.into(), index.clone());
+        self.declarations.variable(if is_short { "integer" } else { "integer(8)" }, index.clone());
         self.scalars.push(index.clone());
         ElementLoop { index, first, last }
     }
@@ -271,27 +267,18 @@ impl<'a> Scalariser<'a> {
         self.lines.is_empty()
     }
 
-    /// The code so far, and what must follow the statement to end it.
-    pub fn finish(&self) -> Proof<(String, String)> {
-        let by_type = self.declarations.iter().into_group_map_by(|(type_text, _)| type_text);
-        let declarations = self.declarations.iter().map(|(type_text, _)| type_text).unique().map(|type_text| {
-            format!("{type_text} :: {}\n", by_type[type_text].iter().map(|(_, declarator)| declarator).join(", "))
-        });
-        let mut declarations: String = declarations.collect();
-        let lines: String = self.lines.iter().flat_map(|line| [line, "\n"]).collect();
-        let text = declarations.clone() + &lines;
+    /// The code so far, around what is left of the statement.
+    pub fn finish(&self) -> Proof<Frame> {
+        let (mut declarations, lines) = (self.declarations.clone(), self.lines.join("\n"));
+        let text = format!("{declarations}{lines}");
         let called = word_spans(&text).filter(|span| text[span.end..].starts_with('(')).map(|span| &text[span]);
         let hidden: Vec<_> =
             called.filter(|name| INTRINSICS.contains(name) && !self.at.is_intrinsic(name)).unique().collect();
         for name in hidden {
             let is_used = self.at.span_of(self.ids.clone()).any(|statement| statement.mentions(name));
             require!(!is_used, "`{name}` does not mean the intrinsic here");
-            declarations.insert_str(0, &format!("intrinsic :: {name}\n"));
+            declarations.intrinsic(name);
         }
-        let ends: String = self.ends.iter().rev().flat_map(|end| [end, "\n"]).collect();
-        Ok(match declarations.is_empty() {
-            true => (lines, ends),
-            false => (format!("block\n{declarations}{lines}"), ends + "end block\n"),
-        })
+        Ok(Frame::block(&declarations).first(lines).last(self.ends.iter().rev().join("\n")))
     }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::scalariser::{Scalariser, constant_size};
 use crate::analysis::Bound;
+use crate::codegen::code::{Declarations, Frame, Module};
 use crate::message::{Proof, require};
 use crate::sema::{Node, Region, Type};
 use crate::syntax::{Head, Stmt};
@@ -22,7 +23,7 @@ impl<'a> Scalariser<'a> {
         let (name, type_text) = (self.name("t"), own.declaration(self.at)?);
         let Some(size) = constant_size(shape) else { return self.array_of_any_size(name, own, shape) };
         require!(size <= MAX_TEMPORARY_ELEMENTS, "a temporary of {size} elements would not fit on the stack");
-        self.declare(
+        self.declarations.variable(
             type_text + if is_target { ", target" } else { "" },
             format!("{name}({})", shape.iter().join(", ")),
         );
@@ -32,11 +33,12 @@ impl<'a> Scalariser<'a> {
     /// A pointer to the stack, or to the heap if it is large, as it may be when the host runs the code.
     fn array_of_any_size(&mut self, name: String, own: &Type<'a>, shape: &[Bound]) -> Proof<String> {
         self.has_run_time_size = true;
-        let type_text = own.declaration(self.at)?;
+        let (type_text, mut locals) = (own.declaration(self.at)?, Declarations::default());
         // flang allocates a derived type through its runtime, and only `c_f_pointer` can avoid that.
         if own.definition.is_some() && self.at.must_be_pure() {
             require!(self.has_dynamic_stack, "pure code has no room for a temporary of its type and of run-time size");
-            self.open(format!("block\n{type_text}, target :: {name}({})", shape.iter().join(", ")), "end block");
+            locals.variable(format!("{type_text}, target"), format!("{name}({})", shape.iter().join(", ")));
+            self.open(Frame::block(&locals));
             return Ok(name);
         }
         let count = self.keep_integer(&shape.iter().map(|extent| format!("max(0_8, int({extent}, 8))")).join("*"))?;
@@ -50,13 +52,13 @@ impl<'a> Scalariser<'a> {
             false => (reserved, reserved.to_string()),
         };
         let remapped = format!("{name}({})", shape.iter().map(|extent| format!("1:{extent}")).join(", "));
-        let (import, heap_type, on_heap) = match own.definition {
-            None => (String::new(), type_text.clone(), format!("allocate ({heap}({count}))\n{remapped} => {heap}")),
+        let (heap_type, on_heap) = match own.definition {
+            None => (type_text.clone(), format!("allocate ({heap}({count}))\n{remapped} => {heap}")),
             Some(_) => {
                 let [c_loc, c_f_pointer] = ["loc", "point"].map(|stem| self.name(stem));
                 let extents = shape.iter().join(", ");
+                locals.import(Module::IsoCBinding, &[(&c_loc, "c_loc"), (&c_f_pointer, "c_f_pointer")]);
                 (
-                    format!("use, intrinsic :: iso_c_binding, only: {c_loc} => c_loc, {c_f_pointer} => c_f_pointer\n"),
                     "integer(8)".to_owned(),
                     formatdoc! {"
                         allocate ({heap}(({count}*storage_size({stack}) + 63)/64))
@@ -64,17 +66,15 @@ impl<'a> Scalariser<'a> {
                 )
             }
         };
-        let opening = formatdoc! {"
-            block
-            {import}{type_text}, target :: {stack}({room})
-            {heap_type}, allocatable, target :: {heap}(:)
-            {type_text}, pointer, contiguous :: {name}({deferred})
-            if ({count} <= {most}) then
-            {remapped} => {stack}
-            else
-            {on_heap}
-            end if", deferred = vec![":"; shape.len()].join(", ")};
-        self.open(opening, "end block");
+        locals
+            .variable(format!("{type_text}, target"), format!("{stack}({room})"))
+            .variable(format!("{heap_type}, allocatable, target"), format!("{heap}(:)"))
+            .variable(
+                format!("{type_text}, pointer, contiguous"),
+                format!("{name}({})", vec![":"; shape.len()].join(", ")),
+            );
+        let aim = Frame::when(format!("{count} <= {most}")).around(format!("{remapped} => {stack}\nelse\n{on_heap}"));
+        self.open(Frame::block(&locals).first(aim));
         Ok(name)
     }
 }

@@ -10,6 +10,7 @@ use super::scalariser::{Scalariser, constant_size};
 use super::section::Section;
 use super::storage::MAX_TEMPORARY_ELEMENTS;
 use crate::analysis::{Bound, Place};
+use crate::codegen::code::{Declarations, Frame, Module};
 use crate::message::{Proof, require};
 use crate::sema::{Spelling, Type};
 use crate::syntax::{Category, Expr};
@@ -49,34 +50,31 @@ impl<'a> Scalariser<'a> {
         let [pointer, c_ptr, c_loc, c_f_pointer, address, bits, extents] =
             ["p", "ptr", "loc", "point", "address", "bits", "shape"].map(|stem| self.name(stem));
         let (rank, type_text) = (shape.len(), own.declaration(self.at)? + ", pointer, contiguous");
-        self.declare(type_text, format!("{pointer}({})", vec![":"; rank].join(", ")));
+        self.declarations.variable(type_text, format!("{pointer}({})", vec![":"; rank].join(", ")));
         let sizes = shape.iter().enumerate().map(|(at, extent)| format!("{extents}({}) = {}", at + 1, extent.count()));
         // `c_loc` takes only a target, and `transfer` calls the runtime, so the address is stored as an integer.
-        let (declaration, aim) = match is_target {
-            true => {
-                (String::new(), format!("{address} = {c_loc}({})", section.element(self, &vec![0.into(); rank])?.0))
-            }
-            false => (
-                format!("integer(8), pointer :: {bits}"),
-                format!("call {c_f_pointer}({c_loc}({address}), {bits})\n{bits} = {first}"),
-            ),
+        let mut locals = Declarations::default();
+        locals.import(Module::IsoCBinding, &[(&c_ptr, "c_ptr"), (&c_loc, "c_loc"), (&c_f_pointer, "c_f_pointer")]);
+        locals
+            .variable(format!("type({c_ptr}), target"), &address)
+            .variable("integer(8)", format!("{extents}({rank})"));
+        let aim = if is_target {
+            format!("{address} = {c_loc}({})", section.element(self, &vec![0.into(); rank])?.0)
+        } else {
+            locals.variable("integer(8), pointer", &bits);
+            format!("call {c_f_pointer}({c_loc}({address}), {bits})\n{bits} = {first}")
         };
-        self.line(formatdoc! {"
-            block
-            use, intrinsic :: iso_c_binding, only: {c_ptr} => c_ptr, {c_loc} => c_loc, {c_f_pointer} => c_f_pointer
-            type({c_ptr}), target :: {address}
-            integer(8) :: {extents}({rank})
-            {declaration}
+        let statements = formatdoc! {"
             {sizes}
             if ({is_copy}) then
             {address} = {c_loc}({storage})
             else
             {aim}
             end if
-            call {c_f_pointer}({address}, {pointer}, {extents})
-            end block",
+            call {c_f_pointer}({address}, {pointer}, {extents})",
             sizes = sizes.format("\n"),
-        });
+        };
+        self.line(Frame::block(&locals).around(statements).trim_end());
         let view = Operand::named(pointer.clone(), shape.to_vec());
         self.when(&is_copy, |code| code.copy(&view, &section.operand()))?;
         Ok((pointer, view, is_copy))

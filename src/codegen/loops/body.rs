@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::codegen::code::Frame;
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest};
@@ -10,17 +11,11 @@ use crate::source::Class;
 
 impl Nest<'_> {
     /// Lets a run of the body's statements be followed by other code: its CYCLEs become exits from a BLOCK.
-    /// Returns the code to put before and after the run; `if_completed` runs unless a CYCLE did.
-    pub fn enclose(
-        &self,
-        cx: &Generator,
-        fix: &mut Fix,
-        run: Range<usize>,
-        if_completed: &str,
-    ) -> Proof<(String, String)> {
+    /// Returns what to put around the run; `if_completed` runs unless a CYCLE did.
+    pub fn enclose(&self, cx: &Generator, fix: &mut Fix, run: Range<usize>, if_completed: &str) -> Proof<Frame> {
         let cycles: Vec<_> = self.cycles().filter(|node| run.contains(&node.id)).collect();
         if cycles.is_empty() {
-            return Ok((String::new(), format!("{if_completed}\n")));
+            return Ok(Frame::default().last(if_completed));
         }
         let at = self.innermost();
         at.require_unrepeated()?;
@@ -30,12 +25,13 @@ impl Nest<'_> {
         }
         // flang loses a `!dir$` line that comes first in a BLOCK.
         let filler = if at.at(run.start).class == Class::Dir { "continue\n" } else { "" };
-        Ok((format!("{name}: block\n{filler}"), format!("{if_completed}\nend block {name}\n")))
+        Ok(Frame::named_block(&name).first(filler).last(if_completed))
     }
 
-    /// Replaces all but the body of a prepared construct. `open` goes in place of the directive and of the DO
-    /// statements; `close` in place of the innermost END DO, of the outermost, and of the `end` directive.
-    pub fn replace(&self, fix: &mut Fix, [for_directive, for_loops]: [String; 2], close: [String; 3]) {
+    /// Replaces all but the body of a prepared construct. The three frames go one inside the other.
+    pub fn replace(&self, fix: &mut Fix, directives: &Frame, variables: &Frame, loops: &Frame) {
+        let (for_directive, for_loops) = (directives.open(), [variables.open(), loops.open()].concat());
+        let close = [loops.close(), variables.close(), directives.close()];
         fix.replace(self.region.node, for_directive).replace(self.outermost(), for_loops).claim(self.region.ids());
         for Loop { header, .. } in &self.loops[1..] {
             fix.delete(*header);
@@ -49,7 +45,7 @@ impl Nest<'_> {
                     .iter()
                     .zip(&close)
                     .filter(|(place, _)| **place == end)
-                    .map(|(_, code)| code.as_str())
+                    .map(|(_, code)| *code)
                     .collect::<String>(),
             );
         }

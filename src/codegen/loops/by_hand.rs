@@ -2,6 +2,7 @@
 
 use super::prepare::into_one_arm;
 use super::sharing::Sharing;
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::{observed_reductions, require_known_clauses};
@@ -15,7 +16,7 @@ pub fn share_by_hand(cx: &Generator, region: Region, fix: Fix) -> Proof<Fix> {
     let leaves = &region.directive.leaves;
     let is_plain = leaves.iter().all(|leaf| matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel));
     require!(is_plain, "offlift cannot carry out the clauses of `{}`", region.directive.name);
-    enclose(cx, region, leaves, fix, ("", ""), |sharing| {
+    enclose(cx, region, leaves, fix, Frame::default(), |sharing| {
         region
             .directive
             .clauses_of(ClauseKind::Reduction)
@@ -30,9 +31,8 @@ pub fn serialise(cx: &Generator, region: Region, also_copied: &[Fragment], fix: 
     let directive = region.directive();
     let is_result = |name: &Fragment| directive.lists_in(&[ClauseKind::Lastprivate, ClauseKind::Linear], name.lower());
     let is_shared_among_threads = (region.has(Leaf::Do) || region.has(Leaf::Sections)) && !region.has(Leaf::Parallel);
-    let single_end =
-        if region.has_clause(ClauseKind::Nowait) { "!$omp end single nowait\n" } else { "!$omp end single\n" };
-    let around = if is_shared_among_threads { ("!$omp single\n", single_end) } else { ("", "") };
+    let single_end = if region.has_clause(ClauseKind::Nowait) { "!$omp end single nowait" } else { "!$omp end single" };
+    let around = if is_shared_among_threads { Frame::new("!$omp single", single_end) } else { Frame::default() };
     let leaves: &[Leaf] = if region.has(Leaf::Target) { &[Leaf::Target] } else { &[] };
     require!(
         region.has(Leaf::Target) || !region.has(Leaf::Teams) || region.wrapper().is_some(),
@@ -89,7 +89,7 @@ fn enclose<'a>(
     region: Region<'a>,
     leaves: &[Leaf],
     mut fix: Fix,
-    (before, after): (&str, &str),
+    inside: Frame,
     share: impl FnOnce(&mut Sharing<'_, 'a>) -> Proof<()>,
 ) -> Proof<Fix> {
     region.require_bound()?;
@@ -101,12 +101,11 @@ fn enclose<'a>(
     if let Some(preparation) = into_one_arm(region)? {
         return Ok(preparation);
     }
-    let (open, close) = sharing.copies.frame("", "");
-    fix.replace(region.node, [&sharing.open(), before, &open].concat());
-    let close = [&close, after, &sharing.close()].concat();
+    let frame = sharing.frame().holding(inside).holding(sharing.copies.frame(&Declarations::default(), ""));
+    fix.replace(region.node, frame.open());
     match region.end_node() {
-        Some(end) => fix.replace(end, close),
-        None => fix.after_aligned(region.node.at(region.last), region.node, close),
+        Some(end) => fix.replace(end, frame.close()),
+        None => fix.after_aligned(region.last_node(), region.node, frame.close()),
     };
     fix.claim(region.ids());
     Ok(fix)

@@ -5,7 +5,8 @@
 
 use itertools::Itertools;
 
-use super::local::{automatic, block, declarations, local_copy, require_assignable};
+use super::local::{automatic, local_copy, require_assignable};
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::message::Proof;
 use crate::omp::{Clause, Operator};
@@ -122,15 +123,18 @@ impl<'c, 'a> Copies<'c, 'a> {
         self.finish += &format!("{holder} = {name}\n");
         let indices: Vec<_> = (1..=variable.rank()?).map(|dimension| format!("{}at{dimension}", self.prefix)).collect();
         self.at.require_intrinsics(if indices.is_empty() { &[] } else { &["lbound", "ubound"] })?;
+        let mut loops = Frame::default();
         for (dimension, index) in indices.iter().enumerate().rev() {
-            self.after += &format!("do {index} = lbound({name}, {0}), ubound({name}, {0})\n", dimension + 1);
+            loops = loops.holding(Frame::repeat(format!(
+                "do {index} = lbound({name}, {0}), ubound({name}, {0})",
+                dimension + 1
+            )));
             if self.outer.iter().all(|(own, _)| own != index) {
                 self.outer.push((index.clone(), Redeclaration { type_text: "integer".into(), shape: String::new() }));
             }
         }
         let element = if indices.is_empty() { String::new() } else { format!("({})", indices.iter().join(", ")) };
-        self.after += &operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}"));
-        self.after += &"end do\n".repeat(indices.len());
+        self.after += &loops.around(operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}")));
         Ok(())
     }
 
@@ -156,20 +160,17 @@ impl<'c, 'a> Copies<'c, 'a> {
     /// For copies directly under `teams`, where OpenMP allows `atomic` only inside a `parallel`.
     pub fn merge_on_one_thread(&mut self) {
         if !self.after.is_empty() {
-            self.after = format!("!$omp parallel num_threads(1_4)\n{}!$omp end parallel\n", self.after);
+            self.after = Frame::directive("parallel", "num_threads(1_4)").around(&self.after);
         }
     }
 
-    /// The code before and after the construct's contents, with more declarations and statements for the outer BLOCK.
-    pub fn frame(&self, more_declarations: &str, more_statements: &str) -> (String, String) {
-        let declare = |copies: &[(String, Redeclaration)]| {
-            declarations(copies.iter().map(|(name, declaration)| (name.clone(), declaration)))
-        };
-        let (outer, end_outer) = block(&[more_declarations, &declare(&self.outer)].concat());
-        let (inner, end_inner) = block(&declare(&self.inner));
-        (
-            [self.filler, &outer, &self.before, more_statements, &inner, &self.start].concat(),
-            [self.finish.as_str(), end_inner, &self.after, end_outer].concat(),
-        )
+    /// What goes around the construct's contents, with more declarations and statements for the outer BLOCK.
+    pub fn frame(&self, more_declarations: &Declarations, more_statements: &str) -> Frame {
+        let (mut outer, mut inner) = (more_declarations.clone(), Declarations::default());
+        self.outer.iter().for_each(|(name, model)| _ = outer.like(name, model));
+        self.inner.iter().for_each(|(name, model)| _ = inner.like(name, model));
+        let outer = Frame::block(&outer).first(&self.before).first(more_statements).last(&self.after);
+        let inner = Frame::block(&inner).first(&self.start).last(&self.finish);
+        Frame::default().first(self.filler).holding(outer).holding(inner)
     }
 }

@@ -4,14 +4,14 @@
 
 use std::ops::Range;
 
-use indoc::formatdoc;
 use itertools::Itertools;
 
-use super::forms::{Frame, Mapping};
+use super::forms::{Form, Mapping};
 use super::pressure::{fence, resets};
 use super::sharing::Sharing;
 use super::space::Space;
 use crate::analysis::{first_unwritten_reads, is_passed_by_value};
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest, Workers, parallel_condition};
@@ -53,7 +53,10 @@ struct LastValues {
     exist: bool,
     /// Then every worker must have read the original before one writes it.
     are_also_copied_in: bool,
-    linear: Frame,
+    /// The steps of the linear variables, what sets the steps, and what sets the variables in each iteration.
+    steps: Vec<String>,
+    set_steps: String,
+    set_linear: String,
 }
 
 impl<'d, 'a> Dispatch<'d, 'a> {
@@ -110,16 +113,16 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             "its reduction across teams would need a dynamic stack"
         );
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
-        let frame = self.frame(order, &last_values, has_few_teams, &mut fix)?;
+        let form = self.form(order, &last_values, has_few_teams, &mut fix)?;
         if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
             return Ok(preparation);
         }
         let barrier_if = |is_needed: bool| if is_needed && self.workers.threads { "!$omp barrier\n" } else { "" };
-        let set_up = frame.set_up + barrier_if(last_values.are_also_copied_in);
-        let close = sharing.close()
-            + barrier_if(!has_parallel && !region.has_clause(ClauseKind::Nowait) && nest.own_parallel().is_none());
-        let (open_copies, close_copies) = sharing.copies.frame(&frame.declarations, &set_up);
-        nest.replace(&mut fix, [sharing.open(), open_copies + &frame.open], [frame.close, close_copies, close]);
+        let set_up = form.set_up + barrier_if(last_values.are_also_copied_in);
+        let barrier =
+            barrier_if(!has_parallel && !region.has_clause(ClauseKind::Nowait) && nest.own_parallel().is_none());
+        let directives = Frame::default().last(barrier).holding(sharing.frame());
+        nest.replace(&mut fix, &directives, &sharing.copies.frame(&form.declarations, &set_up), &form.loops);
         Ok(fix)
     }
 
@@ -222,14 +225,11 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             }
             if is_linear {
                 let step = clause.qualifier();
-                let (holder, by) = (
-                    sharing.copies.holder(&name)?,
-                    format!("{p}linear{}", last_values.linear.open.lines().count() + 1),
-                );
+                let (holder, by) = (sharing.copies.holder(&name)?, format!("{p}linear{}", last_values.steps.len() + 1));
                 sharing.copies.copy_in(&name)?;
-                last_values.linear.declarations += &format!("integer(8) :: {by}\n");
-                last_values.linear.set_up += &format!("{by} = {}\n", step.as_ref().map_or("1", Fragment::spelled));
-                last_values.linear.open += &format!("{name} = {holder} + {p}it*{by}\n");
+                last_values.set_steps += &format!("{by} = {}\n", step.as_ref().map_or("1", Fragment::spelled));
+                last_values.set_linear += &format!("{name} = {holder} + {p}it*{by}\n");
+                last_values.steps.push(by);
             }
             last_values.are_also_copied_in |=
                 is_linear || self.nest.region.directive.lists(ClauseKind::Firstprivate, name.lower());
@@ -255,17 +255,15 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         if let Some(count) = &count {
             let (trips, most) =
                 (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
-            let code = formatdoc! {"
-                block
-                integer(4) :: {count}
-                {}{}{count} = {most}
-                if ({trips} < {}) {count} = 1 + ({trips} - 1)/{size}
-                ", self.space.declarations(), self.space.set_up(), u64::from(most) * u64::from(size)
-            };
+            let is_few = format!("{trips} < {}", u64::from(most) * u64::from(size));
             let at_least_one = if size == 1 { format!("if ({count} < 1) {count} = 1") } else { String::new() };
-            fix.before(target.node, code + &at_least_one)
-                .after(target.node.at(target.last), "end block")
-                .claim(target.ids());
+            let block =
+                Frame::block(Declarations::default().variable("integer(4)", count).include(&self.space.declarations()))
+                    .first(self.space.set_up())
+                    .first(format!(
+                        "{count} = {most}\nif ({is_few}) {count} = 1 + ({trips} - 1)/{size}\n{at_least_one}"
+                    ));
+            fix.enclose(target.node, target.last_node(), &block).claim(target.ids());
             clauses.push(format!("num_teams({count})"));
         }
         if teams.at == region.at {
@@ -277,7 +275,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     }
 
     /// The loops around the body.
-    fn frame(&self, order: &Order, last_values: &LastValues, has_few_teams: bool, fix: &mut Fix) -> Proof<Frame> {
+    fn form(&self, order: &Order, last_values: &LastValues, has_few_teams: bool, fix: &mut Fix) -> Proof<Form> {
         let (nest, p) = (self.nest, &self.space.prefix);
         let mapping = Mapping {
             at: nest.innermost(),
@@ -287,10 +285,10 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         };
         let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
         let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;
-        let (mut frame, turn) = match (order, nest.demanded_schedule()?, self.carried_index_types()) {
+        let (mut form, turn) = match (order, nest.demanded_schedule()?, self.carried_index_types()) {
             (Order::InTurns(ordered), ..) => {
-                let (frame, around) = mapping.rounds();
-                (frame, Some((ordered, around)))
+                let (form, around) = mapping.rounds();
+                (form, Some((ordered, around)))
             }
             (Order::OneByOne, ..) => {
                 (mapping.one_by_one(&nest.static_share(ClauseKind::Schedule).unwrap_or(Share::Even)), None)
@@ -300,19 +298,14 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             _ => (mapping.cyclic(), None),
         };
         if last_values.exist {
-            frame.declarations += &format!("logical :: {p}is_last\n{}", last_values.linear.declarations);
-            frame.set_up += &format!("{p}is_last = .false.\n{}", last_values.linear.set_up);
-            frame.open += &format!(
-                "{p}is_last = {} == {} - 1\n{}",
-                mapping.number(),
-                self.space.trips(),
-                last_values.linear.open
-            );
+            form.declarations.variable("logical", format!("{p}is_last")).variables("integer(8)", &last_values.steps);
+            form.set_up += &format!("{p}is_last = .false.\n{}", last_values.set_steps);
+            let set_is_last = format!("{p}is_last = {} == {} - 1", mapping.number(), self.space.trips());
+            form.loops = form.loops.first(set_is_last).first(&last_values.set_linear);
         }
-        frame.open += &self.hints();
+        form.loops = form.loops.first(self.hints());
         let Some((ordered, [before_turn, after_turn])) = turn else {
-            let (open, close) = nest.enclose(self.cx, fix, nest.body.clone(), "")?;
-            return Ok(Frame { open: frame.open + &open, close: close + &frame.close, ..frame });
+            return Ok(Form { loops: form.loops.holding(nest.enclose(self.cx, fix, nest.body.clone(), "")?), ..form });
         };
         let goes_on = format!("{p}goes_on = .true.");
         let first = nest.enclose(self.cx, fix, nest.body.start..ordered.start, &goes_on)?;
@@ -320,10 +313,10 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let third = nest.enclose(self.cx, fix, ordered.end..nest.body.end, "")?;
         fix.before(
             nest.innermost().at(ordered.start),
-            format!("{}{before_turn}{p}goes_on = .false.\n{}", first.1, second.0),
+            format!("{}{before_turn}{p}goes_on = .false.\n{}", first.close(), second.open()),
         );
-        fix.after(nest.innermost().at(ordered.end - 1), format!("{}{after_turn}{}", second.1, third.0));
-        Ok(Frame { open: frame.open + &first.0, close: third.1 + &frame.close, ..frame })
+        fix.after(nest.innermost().at(ordered.end - 1), format!("{}{after_turn}{}", second.close(), third.open()));
+        Ok(Form { loops: form.loops.first(first.open()).last(third.close()), ..form })
     }
 
     /// The type of each index, if all the loops have steps of 1 and indices of 32 or 64 bits.

@@ -1,9 +1,10 @@
 //! Makes variables private to a `target` construct, without the clauses that flang lacks.
 
-use super::local::{block, require_assignable};
+use super::local::require_assignable;
 use super::prepare::into_one_arm;
 use crate::analysis::is_passed_by_value;
 use crate::codegen::clauses::remove_clause;
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::message::{Proof, require};
@@ -14,9 +15,9 @@ use crate::syntax::Fragment;
 /// Host code around a construct, which gives variables a copy under their own names.
 #[derive(Default)]
 pub struct HostCopies {
-    outer: String,
+    outer: Declarations,
     take: String,
-    inner: String,
+    inner: Declarations,
     give: String,
     /// The copies that the construct must map.
     mapped: Vec<String>,
@@ -24,7 +25,7 @@ pub struct HostCopies {
 
 impl HostCopies {
     pub fn is_empty(&self) -> bool {
-        self.inner.is_empty()
+        self.inner.variable_count() == 0
     }
 
     /// Gives the kernel the host's value of a variable, and hides the kernel's changes to it.
@@ -46,7 +47,7 @@ impl HostCopies {
         require!(!variable.has(Attributes::OPTIONAL), "`{name}` is optional");
         require!(!target.directive.lists(ClauseKind::Depend, name.lower()), "`{name}` is also in `depend`");
         require!(!variable.lifecycle()?.finaliser, "the type of `{name}` has a finaliser");
-        let holder = format!("{prefix}host{}", self.outer.lines().count() + 1);
+        let holder = format!("{prefix}host{}", self.outer.variable_count() + 1);
         let deferred_shape = match variable.rank()? {
             0 => String::new(),
             rank => format!("({})", vec![":"; rank].join(", ")),
@@ -78,22 +79,18 @@ impl HostCopies {
             }
         };
         if !take.is_empty() {
-            self.outer += &format!("{type_text} :: {holder}{shape}\n");
+            self.outer.variable(&type_text, format!("{holder}{shape}"));
             self.take += &format!("{take}\n");
         }
-        self.inner += &format!("{type_text} :: {name}{shape}\n");
+        self.inner.variable(type_text, format!("{name}{shape}"));
         self.give += &format!("{give}\n");
         // What a pointer points to is not private, and the implicit map of a pointer brings it back.
         self.mapped.extend((!variable.has(Attributes::POINTER)).then(|| name.to_string()));
         Ok(())
     }
 
-    pub fn open(&self) -> String {
-        block(&self.outer).0 + &self.take + &block(&self.inner).0 + &self.give
-    }
-
-    pub fn close(&self) -> String {
-        [block(&self.inner).1, block(&self.outer).1].concat()
+    pub fn frame(&self) -> Frame {
+        Frame::block(&self.outer).first(&self.take).holding(Frame::block(&self.inner)).first(&self.give)
     }
 
     pub fn map_clause(&self) -> Option<String> {
@@ -107,7 +104,7 @@ impl HostCopies {
             if let Some(preparation) = into_one_arm(target)? {
                 return Ok(preparation);
             }
-            fix.before(target.node, self.open()).after_aligned(target.node.at(target.last), target.node, self.close());
+            fix.enclose(target.node, target.last_node(), &self.frame());
             fix.add_clause(target.node, self.map_clause().unwrap_or_default());
             // The copies must outlive the kernel, so the host waits for it.
             target

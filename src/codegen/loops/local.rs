@@ -69,24 +69,6 @@ impl StatementFunctions {
     }
 }
 
-/// One line for each type, in order of first appearance.
-pub fn declarations<'d>(variables: impl IntoIterator<Item = (String, &'d Redeclaration)>) -> String {
-    let variables: Vec<_> = variables.into_iter().collect();
-    let lines = variables.iter().map(|(_, declaration)| &declaration.type_text).unique().map(|type_text| {
-        let alike = variables.iter().filter(|(_, declaration)| declaration.type_text == *type_text);
-        format!(
-            "{type_text} :: {}\n",
-            alike.map(|(name, declaration)| format!("{name}{}", declaration.shape)).join(", ")
-        )
-    });
-    lines.collect()
-}
-
-/// The start and the end of a BLOCK with these declarations; nothing if there are none.
-pub fn block(declarations: &str) -> (String, &'static str) {
-    if declarations.is_empty() { (String::new(), "") } else { (format!("block\n{declarations}"), "end block\n") }
-}
-
 /// Checks that `=` copies a variable, and calls none of the user's code.
 pub fn require_assignable(at: Node, variable: &Entity) -> Proof<()> {
     variable.derived_type()?.map_or(Ok(()), |definition| at.require_intrinsic_assignment(definition))

@@ -17,7 +17,7 @@ mod space;
 pub use by_hand::{serialise, share_by_hand};
 pub use dispatch::{Dispatch, Order};
 pub use host_copy::HostCopies;
-pub use local::{declarations, local_copy, require_assignable};
+pub use local::{local_copy, require_assignable};
 pub use prepare::into_one_arm;
 pub use reduction::require_atomic_type;
 pub use space::Space;

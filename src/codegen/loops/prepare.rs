@@ -64,7 +64,7 @@ pub fn into_one_arm(region: Region) -> Proof<Option<Fix>> {
         fix.delete(end).claim(region.ids());
         return Ok(Some(fix));
     }
-    let (directive, last) = (region.node, region.node.at(region.last));
+    let (directive, last) = (region.node, region.last_node());
     match region.do_loop.map(|id| directive.at(id)) {
         Some(first) if !first.implies(directive) => under_its_directive(region, first).map(Some),
         _ => {

@@ -6,6 +6,7 @@ use super::copies::Copies;
 use super::directives::Directives;
 use super::host_copy::HostCopies;
 use crate::codegen::clauses::remove_items;
+use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::needs_own_copy;
@@ -177,13 +178,11 @@ impl<'s, 'a> Sharing<'s, 'a> {
         }
     }
 
-    /// What replaces the directive.
-    pub fn open(&self) -> String {
-        self.host.open() + &self.directives.open(&self.team_copies.frame("", "").0)
-    }
-
-    /// What replaces the `end` directive.
-    pub fn close(&self) -> String {
-        self.directives.close(&self.team_copies.frame("", "").1) + &self.host.close()
+    /// What replaces the directive and its `end` directive.
+    pub fn frame(&self) -> Frame {
+        let for_each_team = self.team_copies.frame(&Declarations::default(), "");
+        let directives =
+            Frame::new(self.directives.open(for_each_team.open()), self.directives.close(for_each_team.close()));
+        self.host.frame().holding(directives)
     }
 }

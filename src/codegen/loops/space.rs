@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use crate::codegen::code::Declarations;
 use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, require};
 use crate::source::words::mentions;
@@ -83,8 +84,10 @@ impl Space {
         self.axes.iter().flat_map(|axis| axis.variables.clone()).chain([self.trips()]).unique().collect()
     }
 
-    pub fn declarations(&self) -> String {
-        format!("integer(8) :: {}\n", self.variables().join(", "))
+    pub fn declarations(&self) -> Declarations {
+        let mut declarations = Declarations::default();
+        declarations.variables("integer(8)", self.variables());
+        declarations
     }
 
     pub fn set_up(&self) -> String {

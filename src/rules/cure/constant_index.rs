@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::codegen::enclose_on_host;
+use crate::codegen::{Declarations, Frame, enclose_on_host};
 use crate::edit::{Fix, spliced};
 use crate::kernel::{Nest, Site};
 use crate::message::{Proof, listed, reason, require};
@@ -129,9 +129,8 @@ fn plan(cx: &Context, kernel: Region, references: &[Reference]) -> Proof<Fix> {
             group.iter().map(|reference| (reference.statement, reference.name.span(), new_name(reference.name)));
         match holder {
             Holder::InKernel(ids) => {
-                let pairs = constants.map(|constant| format!("{} => {}", new_name(constant.name), constant.name));
-                let opening = format!("associate ({})", pairs.format(", "));
-                associate(&mut fix, kernel.node, ids, &opening, renames)?;
+                let names = Frame::associate(constants.map(|constant| (new_name(constant.name), constant.name)));
+                associate(&mut fix, kernel.node, ids, &names, renames)?;
             }
             Holder::AroundKernel => {
                 let copies: Vec<_> = constants.map(|constant| (new_name(constant.name), *constant)).collect();
@@ -183,7 +182,7 @@ fn associate<'a>(
     fix: &mut Fix,
     at: Node<'a>,
     ids: Range<usize>,
-    opening: &str,
+    names: &Frame,
     renames: impl Iterator<Item = (Node<'a>, Range<usize>, String)>,
 ) -> Proof<()> {
     let (first, last) = (at.at(ids.start), at.at(ids.end - 1));
@@ -193,26 +192,25 @@ fn associate<'a>(
         renames.partition(|(statement, ..)| *statement == first && first.label.is_some());
     if first.label.is_some() {
         let text = spliced(first.text(), moved.into_iter().map(|(_, span, name)| (span, name)));
-        fix.replace(first, format!("{opening}\n{text}"));
+        fix.replace(first, format!("{}{text}", names.open()));
     } else {
         let own_directives = first.compiler_directives().take_while(|line| line.arm == first.arm);
-        fix.before(own_directives.last().filter(|_| first.class == Class::Code).unwrap_or(first), opening);
+        fix.before(own_directives.last().filter(|_| first.class == Class::Code).unwrap_or(first), names.open());
     }
     for (statement, span, name) in others {
         fix.splice(statement, span, name);
     }
-    fix.after(last, "end associate");
+    fix.after(last, names.close());
     Ok(())
 }
 
 /// Declares a variable with each constant's value around the kernel, and maps it.
 fn copy_on_host(cx: &Context, fix: &mut Fix, kernel: Region, copies: &[(String, &Reference)]) -> Proof<()> {
-    let (mut declarations, mut assignments) = (String::new(), String::new());
+    let (mut declarations, mut assignments) = (Declarations::default(), String::new());
     for (copy, reference) in copies {
-        let declaration = reference.constant.redeclare(kernel.node, cx.spelling())?;
-        declarations += &format!("{} :: {copy}{}\n", declaration.type_text, declaration.shape);
+        declarations.like(copy, &reference.constant.redeclare(kernel.node, cx.spelling())?);
         assignments += &format!("{copy} = {}\n", reference.name);
     }
     let names = copies.iter().map(|(copy, _)| copy).join(", ");
-    enclose_on_host(fix, kernel, "to", &names, &(declarations + &assignments), "")
+    enclose_on_host(fix, kernel, "to", &names, &Frame::block(&declarations).first(assignments))
 }

@@ -1,6 +1,6 @@
 //! Cures a `parallel` that goes wrong when its `if` is false.
 
-use crate::codegen::{into_one_arm, remove_clause};
+use crate::codegen::{Declarations, Frame, Module, into_one_arm, remove_clause};
 use crate::edit::Fix;
 use crate::kernel::parallel_condition;
 use crate::message::{Proof, reason, require};
@@ -38,8 +38,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         is_for_all && region.has(Leaf::Teams) && (!region.has(Leaf::Target) || region.has_clause(ClauseKind::NumTeams));
     let has_effects = at.effects_of(condition).may_have_side_effects();
     let (p, mut condition, mut set_up) = (cx.prefix(region.ids()), condition.to_string(), String::new());
+    let mut locals = Declarations::default();
     if has_effects && region.has(Leaf::Target) {
-        set_up = format!("logical :: {p}is_parallel\n{p}is_parallel = {condition}\n");
+        locals.variable("logical", format!("{p}is_parallel"));
+        set_up = format!("{p}is_parallel = {condition}");
         condition = format!("{p}is_parallel");
     } else {
         require!(!(has_effects && limits_teams), "the condition calls a procedure that is not known to be pure");
@@ -54,17 +56,18 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             Some(count) => fix.splice(at, count.span(), choice(&format!("int({count}, 4)"))),
             // A procedure also runs on the host, and in kernels with any limit.
             None if region.target().is_none() && region.directive.leaves[0] == Leaf::Parallel => {
-                set_up = format!("!$ use omp_lib, only: {p}max_threads => omp_get_max_threads\n");
+                locals.import(Module::OmpLib, &[(format!("{p}max_threads"), "omp_get_max_threads")]);
                 fix.add_clause(at, format!("{name}({})", choice(&format!("int({p}max_threads(), 4)"))))
             }
             None => fix.add_clause(at, format!("{name}({})", choice(&format!("{default}_4")))),
         };
     }
-    if !set_up.is_empty() {
+    let block = Frame::block(&locals).first(set_up);
+    if !block.is_empty() {
         if let Some(preparation) = into_one_arm(region)? {
             return cx.propose(at, preparation);
         }
-        fix.before(at, format!("block\n{set_up}")).after_aligned(at.at(region.last), at, "end block");
+        fix.enclose(at, region.last_node(), &block);
     }
     fix.claim(region.ids());
     cx.propose(at, fix)

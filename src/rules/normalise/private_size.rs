@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::Mode;
-use crate::codegen::into_one_arm;
+use crate::codegen::{Declarations, Frame, into_one_arm};
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
 use crate::omp::ClauseKind;
@@ -91,7 +91,7 @@ fn fix_size(cx: &Context, target: Region, name: &Fragment, variable: &Entity, bo
         );
         keep_to_actual_bounds(&mut fix, node, name, &actual)?;
     }
-    let mut code = format!("block\ninteger :: {}\n", actual.iter().flatten().join(", "));
+    let mut code = String::new();
     if variable.has(Attributes::ALLOCATABLE) {
         code += &format!("if (.not. allocated({name})) error stop 'offlift: {name} is not allocated'\n");
     }
@@ -114,12 +114,11 @@ fn fix_size(cx: &Context, target: Region, name: &Fragment, variable: &Entity, bo
         return cx.propose(at, preparation);
     }
     let attribute = if variable.has(Attributes::TARGET) { ", target" } else { "" };
-    code += &format!(
-        "block\n{}{attribute} :: {name}({})\n",
-        variable.type_text(at, cx.spelling())?,
-        bounds.iter().join(", ")
-    );
-    fix.before(at, code).after_aligned(at.at(target.last), at, "end block\nend block").claim(target.ids());
+    let type_text = variable.type_text(at, cx.spelling())? + attribute;
+    let checked = Frame::block(Declarations::default().variables("integer", actual.iter().flatten())).first(code);
+    let fixed =
+        Frame::block(Declarations::default().variable(type_text, format!("{name}({})", bounds.iter().join(", "))));
+    fix.enclose(at, target.last_node(), &checked.holding(fixed)).claim(target.ids());
     cx.propose(at, fix)
 }
 

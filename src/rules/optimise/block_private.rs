@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::unused;
 use crate::analysis::first_unwritten_reads;
-use crate::codegen::{declarations, local_copy, remove_items};
+use crate::codegen::{Declarations, Frame, local_copy, remove_items};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, listed, reason, require};
@@ -70,9 +70,10 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         nest.statements()
             .any(|node| node.mentions(name.lower()) && node.lookup(name.lower()) == region.node.lookup(name.lower()))
     });
-    let declarations = declarations(used.map(|(name, declaration)| (name.to_string(), declaration)));
-    if !declarations.is_empty() {
-        fix.after(nest.innermost(), format!("block\n{declarations}")).before(nest.innermost().last(), "end block");
+    let mut locals = Declarations::default();
+    used.for_each(|(name, declaration)| _ = locals.like(name, declaration));
+    if locals.variable_count() > 0 {
+        fix.enclose_between(nest.innermost(), nest.innermost().last(), &Frame::block(&locals));
     }
     fix.claim(region.ids());
     cx.propose(region.node, fix)

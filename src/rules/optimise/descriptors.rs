@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::{Access, Mode, operations};
-use crate::codegen::into_one_arm;
+use crate::codegen::{Frame, into_one_arm};
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest, Site, Trips, certain_accesses, certain_statements};
 use crate::message::{Proof, listed, reason, require};
@@ -79,11 +79,9 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     if let Some(preparation) = into_one_arm(target)? {
         return cx.propose(target.node, preparation);
     }
-    let selectors = pairs.iter().map(|name| format!("{name} => {name}")).join(", ");
     let mut fix = Fix::new(reason!("passed {} by address and bounds", listed(&pairs)));
-    fix.before(target.node, format!("if ({}) then\nassociate ({selectors})", tests.join(" .and. ")))
-        .after_aligned(target.node.at(target.last), target.node, "end associate\nend if")
-        .claim(target.ids());
+    let frame = Frame::when(tests.join(" .and. ")).holding(Frame::associate(pairs.iter().map(|name| (name, name))));
+    fix.enclose(target.node, target.last_node(), &frame).claim(target.ids());
     cx.propose(target.node, fix)
 }
 

@@ -39,7 +39,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         return cx.propose(region.node, preparation);
     }
     let mut fix = Fix::new("replaced CYCLE with an exit from a BLOCK");
-    let (open, close) = nest.enclose(cx, &mut fix, nest.body.clone(), "")?;
-    fix.after(nest.innermost(), open).before(nest.innermost().last(), close).claim(region.ids());
+    let block = nest.enclose(cx, &mut fix, nest.body.clone(), "")?;
+    fix.enclose_between(nest.innermost(), nest.innermost().last(), &block).claim(region.ids());
     cx.propose(region.node, fix)
 }

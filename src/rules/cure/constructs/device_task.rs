@@ -107,7 +107,7 @@ fn split_off_taskloop(cx: &Context, region: Region, position: usize) -> Proof<()
     fix.replace(region.node, format!("!$omp {outer} {for_outer}\n!$omp {inner} {for_inner}")).claim(region.ids());
     match region.end_node() {
         Some(end) => fix.replace(end, format!("!$omp end {outer}")),
-        None => fix.after_aligned(region.node.at(region.last), region.node, format!("!$omp end {outer}")),
+        None => fix.after_aligned(region.last_node(), region.node, format!("!$omp end {outer}")),
     };
     cx.propose(region.node, fix)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::team_code::race;
-use crate::codegen::into_one_arm;
+use crate::codegen::{Declarations, Frame, into_one_arm};
 use crate::edit::Fix;
 use crate::message::Proof;
 use crate::omp::Leaf;
@@ -74,7 +74,8 @@ fn put_in_loop(cx: &Context, outer: Region, inner: Region, mut fix: Fix) -> Proo
         return cx.propose(inner.node, preparation);
     }
     let once = format!("{}once", cx.prefix(inner.ids()));
-    fix.before(inner.node, format!("block\ninteger :: {once}\ndo {once} = 1, 1"));
-    fix.after_aligned(inner.node.at(inner.last), inner.node, "end do\nend block").claim(outer.ids());
+    let block = Frame::block(Declarations::default().variable("integer", &once));
+    fix.enclose(inner.node, inner.last_node(), &block.holding(Frame::repeat(format!("do {once} = 1, 1"))))
+        .claim(outer.ids());
     cx.propose(inner.node, fix)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::item::{Destination, Item, indirect_components};
-use crate::codegen::{into_one_arm, remove_items};
+use crate::codegen::{Frame, into_one_arm, remove_items};
 use crate::edit::{Fix, spliced};
 use crate::message::Proof;
 use crate::omp::{Clause, ClauseKind, Leaf, MapType, Modifier};
@@ -27,7 +27,7 @@ pub fn enter_and_exit(cx: &Context, region: Region, items: &[Item]) -> Proof<Opt
     if let Some(fix) = into_one_arm(region)? {
         return Ok(Some(fix));
     }
-    let (at, last) = (region.node, region.node.at(region.last));
+    let (at, last) = (region.node, region.last_node());
     let moves = |item: &Fragment| variables.contains(&item.base_name());
     let destination = Destination::of(region)?;
     let (mut fix, mut fixed) =
@@ -47,9 +47,9 @@ pub fn enter_and_exit(cx: &Context, region: Region, items: &[Item]) -> Proof<Opt
     let mut value = |clause: &Option<Fragment>| Some(Fragment::new(&fixed.value(&expression(clause.as_ref()?)?)));
     let clauses =
         Destination { device: value(&destination.device), condition: value(&destination.condition) }.clauses();
-    let (opening, closing) = fixed.association();
-    fix.before(at, format!("{opening}!$omp target enter data {}", enter.iter().chain(&clauses).join(" ")));
-    fix.after(last, format!("!$omp target exit data {}{closing}", exit.iter().chain(&clauses).join(" ")));
+    let [enter, exit] = [("enter", enter), ("exit", exit)]
+        .map(|(way, maps)| format!("!$omp target {way} data {}", maps.iter().chain(&clauses).join(" ")));
+    fix.enclose(at, last, &Frame::associate(fixed.pairs).only_with_openmp().first(enter).last(exit));
     let stays = |clause: &Clause| {
         !(clause.kind == ClauseKind::If
             || clause.kind == ClauseKind::Device
@@ -66,7 +66,7 @@ pub fn enter_and_exit(cx: &Context, region: Region, items: &[Item]) -> Proof<Opt
 struct Fixed<'a> {
     region: Region<'a>,
     prefix: String,
-    pairs: Vec<String>,
+    pairs: Vec<(String, String)>,
 }
 
 impl<'a> Fixed<'a> {
@@ -85,7 +85,7 @@ impl<'a> Fixed<'a> {
             return expr.to_string();
         }
         let name = format!("{}start{}", self.prefix, self.pairs.len() + 1);
-        self.pairs.push(format!("{name} => ({expr})"));
+        self.pairs.push((name.clone(), format!("({expr})")));
         name
     }
 
@@ -95,13 +95,5 @@ impl<'a> Fixed<'a> {
         let values =
             subscripts.flat_map(|one| if matches!(one.kind, ExprKind::Range(_)) { one.children() } else { vec![one] });
         spliced(&item.text, values.map(|value| (value.text.span(), self.value(value))))
-    }
-
-    /// The lines that go before and after their uses.
-    fn association(&self) -> (String, &'static str) {
-        match self.pairs.is_empty() {
-            true => (String::new(), ""),
-            false => (format!("!$ associate ({})\n", self.pairs.join(", ")), "\n!$ end associate"),
-        }
     }
 }

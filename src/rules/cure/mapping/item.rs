@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::codegen::remove_clause;
+use crate::codegen::{Frame, remove_clause};
 use crate::edit::Fix;
 use crate::message::{Proof, require};
 use crate::omp::{ClauseKind, Leaf, Map};
@@ -123,9 +123,7 @@ pub fn no_elements(at: Node, array: &str, rank: usize) -> Proof<String> {
 /// Runs a directive in which `alias` names `selector`, if the item's last component has data.
 pub fn with_data(at: Node, item: &Designator, selector: &Expr, alias: &str, directive: &str) -> Proof<String> {
     let has_data = has_data(at, item.last(), item.last().name)?;
-    Ok(format!(
-        "!$ if ({has_data}) then\n!$ associate ({alias} => {selector})\n{directive}\n!$ end associate\n!$ end if"
-    ))
+    Ok(Frame::when(has_data).holding(Frame::associate([(alias, selector)])).only_with_openmp().around(directive))
 }
 
 /// Which device a directive works on, and whether it does. Code that is added beside it must do the same.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::item::{
     Destination, Item, has_data, indirect_components, is_plain_data, make_synchronous, retype, with_data,
 };
-use crate::codegen::{into_one_arm, wait_for};
+use crate::codegen::{Frame, into_one_arm, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, MapType, Modifier};
@@ -67,11 +67,11 @@ fn enclose(fix: &mut Fix, region: Region, item: &Item, alias: &str, destination:
     let (mut map, mut update) = (item.map.clone(), String::new());
     if region.has(Leaf::Transfer) {
         // An `exit data` ignores what is not on the device, and so must not fetch it uninitialised.
-        update.extend(map.has(Modifier::Always).then(|| format!("\n!$omp target update from({alias}) {clauses}")));
+        update.extend(map.has(Modifier::Always).then(|| format!("!$omp target update from({alias}) {clauses}")));
         map = map.without(Modifier::Always).with_type(MapType::ToFrom);
     }
     let map = map.respelled([alias]).unwrap_or_default();
-    fix.before(at, format!("!$ associate ({alias} => {})\n!$omp target data {map} {clauses}{update}", item.expr));
-    fix.after(at.at(region.last), "!$omp end target data\n!$ end associate");
+    let data = Frame::directive("target data", format!("{map} {clauses}")).first(update);
+    fix.enclose(at, region.last_node(), &Frame::associate([(alias, &item.expr)]).only_with_openmp().holding(data));
     Ok(())
 }

@@ -1,11 +1,10 @@
 //! Keeps a launch from copying a record that is on the device already.
 
-use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::item::{Destination, make_synchronous, require_repeatable};
 use crate::analysis::may_be_resident;
-use crate::codegen::{into_one_arm, wait_for};
+use crate::codegen::{Declarations, Frame, into_one_arm, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, MapType, Modifier};
@@ -131,26 +130,23 @@ fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof
     if let Some(preparation) = into_one_arm(region)? {
         return cx.propose(at, preparation);
     }
-    let each = |text: &dyn Fn(usize) -> String| (1..=records.len()).map(text).join(", ");
-    let opening = formatdoc! {"
-        {waiting}block
-        integer(1) :: {starts}
-        pointer {pointers}
-        block
-        intrinsic :: {intrinsics}
-        {aims}end block
-        associate ({pairs})
-        !$omp target data map(alloc: {held}) {clauses}",
-        waiting = wait_for(region),
-        starts = each(&|number| format!("{p}start{number}(1)")),
-        pointers = each(&|number| format!("({p}address{number}, {p}start{number})")),
-        intrinsics = INTRINSICS.join(", "),
-        pairs = each(&|number| format!("{p}held{number} => {p}start{number}(1:0)")),
-        held = each(&|number| format!("{p}held{number}")),
-        clauses = destination.clauses().join(" "),
-    };
+    let each = |stem: &'static str| (1..=records.len()).map(|number| format!("{p}{stem}{number}")).collect_vec();
+    let (addresses, starts, held) = (each("address"), each("start"), each("held"));
+    let pointers = addresses.iter().zip(&starts).map(|(address, start)| format!("({address}, {start})")).join(", ");
+    let (mut locals, mut intrinsics) = (Declarations::default(), Declarations::default());
+    locals
+        .variables("integer(1)", starts.iter().map(|start| format!("{start}(1)")))
+        .specify(format!("pointer {pointers}"));
+    INTRINSICS.iter().for_each(|name| _ = intrinsics.intrinsic(name));
+    let clauses = format!("map(alloc: {}) {}", held.join(", "), destination.clauses().join(" "));
+    let frame = Frame::default()
+        .first(wait_for(region))
+        .holding(Frame::block(&locals))
+        .first(Frame::block(&intrinsics).around(aims))
+        .holding(Frame::associate(held.iter().zip(starts.iter().map(|start| format!("{start}(1:0)")))))
+        .holding(Frame::directive("target data", clauses));
     make_synchronous(&mut fix, region);
-    fix.before(at, opening).after(at.at(region.last), "!$omp end target data\nend associate\nend block");
+    fix.enclose(at, region.last_node(), &frame);
     fix.claim(region.ids());
     cx.propose(at, fix)
 }

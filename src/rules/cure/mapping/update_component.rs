@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::item::{Destination, indirect_parent, is_plain_data, make_synchronous, require_repeatable, with_data};
-use crate::codegen::remove_items;
+use crate::codegen::{Frame, remove_items};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Modifier, Transfer};
@@ -53,8 +53,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         let start = item.span().start;
         fix.splice(at, start..start + parent.span().len(), name_of(parent));
     }
-    let pairs = distinct.iter().map(|parent| format!("{} => {parent}", name_of(parent))).join(", ");
-    fix.before(at, format!("!$ associate ({pairs})")).after(at, "!$ end associate");
+    let names = Frame::associate(distinct.iter().map(|parent| (name_of(parent), parent)));
+    fix.enclose(at, at, &names.only_with_openmp());
     cx.propose(at, fix)
 }
 

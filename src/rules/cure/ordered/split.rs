@@ -1,11 +1,10 @@
 //! Runs each phase of an ordered loop as a kernel of its own, over a batch of iterations at a time.
 
-use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::phases::Phases;
 use crate::analysis::{Mode, first_unwritten_reads, is_passed_by_value};
-use crate::codegen::{Space, declarations, local_copy, require_assignable};
+use crate::codegen::{Declarations, Frame, Space, local_copy, require_assignable};
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, reason, require};
@@ -61,38 +60,36 @@ pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proo
             .max(1))
     .max(MIN_BATCH);
 
-    let mut open = format!("block\n{}integer(8) :: {p}from, {p}size, {p}slot\n", space.declarations());
+    let mut locals = space.declarations();
+    locals.variables("integer(8)", ["from", "size", "slot"].map(|stem| format!("{p}{stem}")));
     for (name, declaration) in &buffers {
-        let rank = declaration.rank();
-        open += &format!("{}, allocatable :: {name}(:{})\n", declaration.type_text, ", :".repeat(rank));
+        locals.variable(
+            format!("{}, allocatable", declaration.type_text),
+            format!("{name}(:{})", ", :".repeat(declaration.rank())),
+        );
     }
-    open += &match has_host_bounds(nest) {
+    let mut set_up = match has_host_bounds(nest) {
         true => space.set_up(),
-        false => format!(
-            "!$omp target {maps} map(from: {})\n{}!$omp end target\n",
-            space.variables().join(", "),
-            space.set_up()
-        ),
+        false => Frame::directive("target", format!("{maps} map(from: {})", space.variables().join(", ")))
+            .around(space.set_up()),
     };
     let trips = space.trips();
-    open += &format!("{p}size = {trips}\nif ({p}size > {batch}) {p}size = {batch}\n");
+    set_up += &format!("{p}size = {trips}\nif ({p}size > {batch}) {p}size = {batch}\n");
     for (name, declaration) in &buffers {
-        open += &format!(
+        set_up += &format!(
             "allocate ({name}({}))\n",
             [format!("{p}size").as_str(), declaration.bounds()].iter().filter(|part| !part.is_empty()).join(", ")
         );
     }
     let allocations = buffers.iter().map(|(name, _)| format!("map(alloc: {name})")).join(" ");
     let has_data = !allocations.is_empty() || maps.contains('(') && region.has_clause(ClauseKind::Map);
-    open += &formatdoc! {"
-        {}
-        do {p}from = 0, {trips} - 1, {batch}
-        if ({p}size > {trips} - {p}from) {p}size = {trips} - {p}from
-        ", if has_data { format!("!$omp target data {maps} {allocations}") } else { String::new() }
-    };
-    let close = format!("end do\n{}end block\n", if has_data { "!$omp end target data\n" } else { "" });
+    let data =
+        if has_data { Frame::directive("target data", format!("{maps} {allocations}")) } else { Frame::default() };
+    let batches = Frame::repeat(format!("do {p}from = 0, {trips} - 1, {batch}"))
+        .first(format!("if ({p}size > {trips} - {p}from) {p}size = {trips} - {p}from"));
+    let on_host = Frame::block(&locals).first(set_up).holding(data).holding(batches);
 
-    let mut around: [(String, String); 3] = Default::default();
+    let mut around: [Frame; 3] = Default::default();
     let working: Vec<_> = (0..3).filter(|&phase| phase == 1 || phases.has_work(phase)).collect();
     for &phase in &working {
         let uses = |private: &Private, phase| phases.statements(phase).any(|node| node.mentions(private.name.lower()));
@@ -106,31 +103,31 @@ pub fn propose(cx: &Context, nest: &Nest, phases: &Phases, mut fix: Fix) -> Proo
             loads.extend(is_used_in(private, 0..phase).then(|| format!("{} = {element}\n", private.name)));
             stores.extend(is_used_in(private, phase + 1..3).then(|| format!("{element} = {}\n", private.name)));
         }
-        let (mut guard, mut end_guard) = (String::new(), "");
+        let mut guard = Frame::default();
         if let Some(goes_on) = &goes_on {
             if phase != working[0] {
-                (guard, end_guard) = (format!("if ({goes_on}({p}slot)) then\n"), "end if\n");
+                guard = Frame::when(format!("{goes_on}({p}slot)"));
             }
-            guard += &format!("{goes_on}({p}slot) = .false.\n");
+            guard = guard.first(format!("{goes_on}({p}slot) = .false."));
             stores += &format!("{goes_on}({p}slot) = .true.\n");
         }
-        let (enter, leave) = nest.enclose(cx, &mut fix, phases.runs[phase].clone(), &stores)?;
+        let run = nest.enclose(cx, &mut fix, phases.runs[phase].clone(), &stores)?;
         let reductions = results.iter().filter(|result| result.1 == phase).map(|result| &result.2).join(" ");
-        let (directive, end_directive) = match phase {
-            1 => (format!("target {maps}"), "!$omp end target\n"),
-            _ => (format!("target teams distribute parallel do {maps} {reductions}"), ""),
+        let kernel = match phase {
+            1 => Frame::directive("target", &maps),
+            _ => Frame::default().first(format!("!$omp target teams distribute parallel do {maps} {reductions}")),
         };
-        let locals = declarations(own.iter().map(|private| (private.name.to_string(), &private.declaration)));
+        let mut locals = Declarations::default();
+        own.iter().for_each(|private| _ = locals.like(&private.name, &private.declaration));
+        let slots = Frame::repeat(format!("do {p}slot = 1, {p}size")).holding(Frame::block(&locals));
         let decode = space.decode(&format!("({p}from + {p}slot - 1)"));
-        around[phase].0 =
-            format!("!$omp {directive}\ndo {p}slot = 1, {p}size\nblock\n{locals}{guard}{decode}{loads}{enter}");
-        around[phase].1 = format!("{leave}{end_guard}end block\nend do\n{end_directive}");
+        around[phase] = kernel.holding(slots).holding(guard).first(decode).first(loads).holding(run);
     }
     let [before, ordered, after] = around;
     let at = nest.innermost();
-    fix.before(at.at(phases.runs[1].start), before.1 + &ordered.0)
-        .after(at.at(phases.runs[1].end - 1), ordered.1 + &after.0);
-    nest.replace(&mut fix, [open, before.0], [after.1, String::new(), close]);
+    fix.before(at.at(phases.runs[1].start), [before.close(), ordered.open()].concat())
+        .after(at.at(phases.runs[1].end - 1), [ordered.close(), after.open()].concat());
+    nest.replace(&mut fix, &on_host, &Frame::default(), &Frame::new(before.open(), after.close()));
     cx.propose(region.node, fix)
 }
 

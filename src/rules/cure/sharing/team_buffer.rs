@@ -1,6 +1,6 @@
 //! Moves a team's variable into its own slice of a mapped buffer, where all of its threads can reach it.
 
-use crate::codegen::{into_one_arm, local_copy, remove_clause, remove_items};
+use crate::codegen::{Declarations, Frame, Module, into_one_arm, local_copy, remove_clause, remove_items};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
@@ -41,10 +41,8 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
     };
     let (colons, extents) =
         (":, ".repeat(declaration.rank()), bounds.iter().map(|(_, upper)| format!("{upper}, ")).collect::<String>());
-    fix.before(
-        target.node,
-        format!("block\n{type_text}, allocatable :: {p}teams({colons}:)\nallocate ({p}teams({extents}{count}))"),
-    );
+    let buffer =
+        Frame::block(Declarations::default().variable(type_text + ", allocatable", format!("{p}teams({colons}:)")));
     fix.add_clause(target.node, format!("map(alloc: {p}teams)"));
     // The buffer must outlive the kernel.
     require!(
@@ -52,13 +50,16 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
         "its kernel has `nowait`"
     );
     target.directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(&mut fix, target.node, clause));
-    fix.before(first, format!("block\n!$ use omp_lib, only: {p}team_num => omp_get_team_num\ninteger :: {p}team\n{p}team = 1\n!$ {p}team = 1 + {p}team_num()"));
-    fix.before(first, format!("associate ({name} => {p}teams({colons}{p}team))")).after_aligned(
-        last,
-        first,
-        "end associate\nend block",
-    );
-    fix.after_aligned(target.node.at(target.last), target.node, "end block").claim(target.ids());
+    let mut locals = Declarations::default();
+    locals
+        .import(Module::OmpLib, &[(format!("{p}team_num"), "omp_get_team_num")])
+        .variable("integer", format!("{p}team"));
+    let slice = Frame::block(&locals)
+        .first(format!("{p}team = 1\n!$ {p}team = 1 + {p}team_num()"))
+        .holding(Frame::associate([(name, format!("{p}teams({colons}{p}team)"))]));
+    fix.enclose(first, last, &slice);
+    fix.enclose(target.node, target.last_node(), &buffer.first(format!("allocate ({p}teams({extents}{count}))")))
+        .claim(target.ids());
     cx.propose(parallel.node, fix)
 }
 

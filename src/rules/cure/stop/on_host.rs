@@ -1,6 +1,6 @@
 //! Lets a thread note a STOP and leave its work, so that the host can stop when the kernel has finished.
 
-use crate::codegen::enclose_on_host;
+use crate::codegen::{Declarations, Frame, enclose_on_host};
 use crate::edit::{Fix, spliced};
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
@@ -37,8 +37,8 @@ pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
         }
         on_host += &format!("if ({record}(0) == {number}) {}\n", plan.note(stop, number)?);
     }
-    let opening = format!("integer :: {record}(0:{})\n{record}(0) = 0", stops.len());
-    enclose_on_host(&mut plan.fix, kernel, "tofrom", &record, &opening, &on_host)?;
+    let block = Frame::block(Declarations::default().variable("integer", format!("{record}(0:{})", stops.len())));
+    enclose_on_host(&mut plan.fix, kernel, "tofrom", &record, &block.first(format!("{record}(0) = 0")).last(on_host))?;
     plan.fix.claim(kernel.ids());
     Ok(plan.fix)
 }
@@ -83,11 +83,10 @@ impl<'a> Plan<'_, 'a> {
         let name = self.cx.unique_name("until_stop", region.node.unit());
         let (first, end) = body_limits(region)?;
         // flang loses a `!dir$` line that comes first in a BLOCK, and gfortran the name of a BLOCK after a directive.
-        let inner_filler = if first.at(first.id + 1).class == Class::Dir { "\ncontinue" } else { "" };
-        let outer_filler = if first == region.node { "continue\n" } else { "" };
-        self.fix
-            .after(first, format!("{outer_filler}{name}: block{inner_filler}"))
-            .before(end, format!("end block {name}"));
+        let inner_filler = if first.at(first.id + 1).class == Class::Dir { "continue" } else { "" };
+        let outer_filler = if first == region.node { "continue" } else { "" };
+        let block = Frame::default().first(outer_filler).holding(Frame::named_block(&name)).first(inner_filler);
+        self.fix.enclose_between(first, end, &block);
         self.exits.push((region.at, name.clone()));
         let outermost = region.and_wrappers().take_while(|outer| outer.at >= self.kernel.at).last().unwrap_or(region);
         if let Some(parent) = outermost.parent().filter(|_| outermost.at != self.kernel.at) {
