@@ -87,7 +87,7 @@ impl<'a> Node<'a> {
     pub fn starts(self, code: &str) -> bool {
         let statements = self.span_of(self.id..self.at(0).last().id + 1);
         let mut statements = statements.filter(|node| matches!(node.class, Class::Code | Class::Omp));
-        code.lines().filter(|line| !line.is_empty()).all(|line| {
+        code.lines().all(|line| {
             let line = ["!$omp ", "!$ "].iter().find_map(|sentinel| line.strip_prefix(sentinel)).unwrap_or(line);
             statements.next().is_some_and(|node| node.text().compact() == Fragment::new(line).compact())
         })
@@ -95,8 +95,7 @@ impl<'a> Node<'a> {
 
     /// Whether the statements up to this one are the given lines of code.
     pub fn ends(self, code: &str) -> bool {
-        let count = code.lines().filter(|line| !line.is_empty()).count();
-        (self.id + 1).checked_sub(count).is_some_and(|first| self.at(first).starts(code))
+        (self.id + 1).checked_sub(code.lines().count()).is_some_and(|first| self.at(first).starts(code))
     }
 
     /// Whether a semicolon or an include puts another statement on one of its lines.

@@ -1,4 +1,4 @@
-! test: source
+! test: build run needed
 ! Iterations read substrings that others write.
 program p
   implicit none

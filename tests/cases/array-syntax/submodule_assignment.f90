@@ -1,4 +1,4 @@
-! test: source
+! test: build run needed
 ! A submodule sees its parent's defined assignment.
 module m
   implicit none

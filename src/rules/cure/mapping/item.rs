@@ -123,7 +123,8 @@ pub fn no_elements(at: Node, array: &str, rank: usize) -> Proof<String> {
 /// Runs a directive in which `alias` names `selector`, if the item's last component has data.
 pub fn with_data(at: Node, item: &Designator, selector: &Expr, alias: &str, directive: &str) -> Proof<String> {
     let has_data = has_data(at, item.last(), item.last().name)?;
-    Ok(Frame::when(has_data).holding(Frame::associate([(alias, selector)])).only_with_openmp().around(directive))
+    let frame = Frame::when(has_data).holding(Frame::associate([(alias, selector)])).only_with_openmp();
+    Ok(frame.around(directive).trim_end().to_owned())
 }
 
 /// Which device a directive works on, and whether it does. Code that is added beside it must do the same.
