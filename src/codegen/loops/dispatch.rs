@@ -97,6 +97,9 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     /// Adds the rewrite to a fix, or gives the step that must come first.
     pub fn plan(&self, mut fix: Fix, order: &Order) -> Proof<Fix> {
         let (nest, region) = (self.nest, self.nest.region);
+        let is_ordered =
+            region.has_clause(ClauseKind::Ordered) && region.nested().any(|inner| inner.has(Leaf::Ordered));
+        require!(!is_ordered || *order != Order::Any, "the loop is ordered, and the rule `ordered` is switched off");
         let is_on_one_thread = self.needs_parallel_for_atomics();
         let has_parallel =
             region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads) || is_on_one_thread;
