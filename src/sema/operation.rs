@@ -27,6 +27,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The procedures that an operator may call, if they are known, and all elemental and pure.
+    pub fn elemental_operation(self, expr: &Expr) -> Option<Vec<Self>> {
+        let is_elemental = |procedure: &Self| procedure.has_prefix("elemental") && procedure.is_pure();
+        self.defined_operation(expr, None)
+            .filter(|specifics| !specifics.is_empty() && specifics.iter().all(is_elemental))
+    }
+
     fn operation(self, operator: &str, operands: &[&Expr]) -> Option<Vec<Self>> {
         let mut categories = operands.iter().filter_map(|operand| self.operand_category(operand));
         if operator_class(operator).is_some_and(|class| categories.all(|category| class.takes(category))) {

@@ -91,7 +91,8 @@ impl<'a> Node<'a> {
             },
             ExprKind::Name | ExprKind::Member(..) | ExprKind::Apply(..) => self.designator(expr)?.rank(self),
             ExprKind::Unary(operator, _) | ExprKind::Binary(_, operator, _)
-                if super::types::operator_class(operator.lower()).is_none() =>
+                if super::types::operator_class(operator.lower()).is_none()
+                    && self.elemental_operation(expr).is_none() =>
             {
                 Err(reason!("`{operator}` is a defined operator"))
             }

@@ -6,7 +6,7 @@ use super::node::Node;
 use super::redeclare::{Spelling, means_the_same};
 use super::shape::ReducingCall;
 use super::symbol::Role;
-use crate::message::{Proof, reason, require};
+use crate::message::{Proof, Reason, reason, require};
 use crate::source::Macro;
 use crate::syntax::Category::{self, Character, Complex, Derived, Integer, Logical, Polymorphic, Real};
 use crate::syntax::{Construct, Expr, ExprKind, TypeSpec, argument};
@@ -162,23 +162,13 @@ impl<'a> Typer<'a> {
                         operands.into_iter().reduce(Type::join).ok_or_else(unknown)
                     }
                     Some(OperatorClass::Concatenation) if all(Character) => Ok(Type::new(Character)),
+                    _ if let Some(specifics) = self.at.elemental_operation(expr) => self.result(&specifics, unknown),
                     _ => Err(reason!("`{operator}` is a defined operator")),
                 }
             }
             ExprKind::Apply(name, arguments) if let Some(callee) = self.at.callee(name, arguments) => match callee {
                 Callee::Intrinsic(_) => self.intrinsic(name.text.lower(), arguments)?.ok_or_else(unknown),
-                Callee::Procedures(candidates) => {
-                    let results = candidates.iter().map(|function| self.entity(&function.result()?, None));
-                    let results: Vec<_> = results.collect::<Proof<_>>()?;
-                    let mut common = results[0].clone();
-                    let is_alike =
-                        |other: &Type| (other.category, other.definition) == (common.category, common.definition);
-                    require!(results.iter().all(is_alike), "{}", unknown());
-                    if results.iter().any(|other| other.kind != common.kind) {
-                        (common.kind, common.kind_value) = (Err(unknown()), None);
-                    }
-                    Ok(common)
-                }
+                Callee::Procedures(candidates) => self.result(&candidates, unknown),
                 Callee::Constructor => {
                     Ok(Type { definition: Some(self.at.type_named(name.text.lower())?), ..Type::new(Derived) })
                 }
@@ -195,6 +185,19 @@ impl<'a> Typer<'a> {
             }
             _ => Err(unknown()),
         }
+    }
+
+    /// The type that the results of all the functions have.
+    fn result(self, candidates: &[Node<'a>], unknown: impl Fn() -> Reason) -> Proof<Type<'a>> {
+        let results = candidates.iter().map(|function| self.entity(&function.result()?, None));
+        let results: Vec<_> = results.collect::<Proof<_>>()?;
+        let mut common = results[0].clone();
+        let is_alike = |other: &Type| (other.category, other.definition) == (common.category, common.definition);
+        require!(results.iter().all(is_alike), "{}", unknown());
+        if results.iter().any(|other| other.kind != common.kind) {
+            (common.kind, common.kind_value) = (Err(unknown()), None);
+        }
+        Ok(common)
     }
 
     fn literal(self, expr: &Expr, category: Category) -> Option<Type<'a>> {

@@ -27,7 +27,8 @@ const PRIVATES: [Private; 14] = [
     private("p", ["type(pair) :: p", "p%u = 1; p%v = i", "p%u = mod(p%u, 61); p%v = mod(p%v, 59)", "p%u + 2*p%v"]),
     private("d", ["type(doubled) :: d", "d%u = 0", "", "d%u"]),
     private("e", ["type(pair) :: e(2)", "e(1) = pair(i, 3); e(2) = e(1)", "", "e(1)%u + 2*e(2)%v"]),
-    private("g", ["type(span) :: g", "", "", "g%high"]),
+    // gfortran does not give private variables their default values.
+    private("g", ["type(span) :: g", "!gfortran g = span()", "", "g%high"]),
     private("x", ["real(8) :: x(0:2)", "x = i", "x = aint(max(-50d0, min(x, 50d0)))", "int(x(0) + 2*x(2))"]),
     private("z", ["complex(8) :: z(2)", "z = cmplx(i, 1, 8)", "", "int(real(z(1)) + 2*aimag(z(2)))"]),
     private("big", ["integer(8) :: big", "big = 3000000000_8 + i", "", "int(mod(big, 101_8))"]),

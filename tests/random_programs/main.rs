@@ -38,8 +38,7 @@ impl Build {
 
     /// Any subset of the rules must keep a program's meaning.
     fn for_host(rng: &mut Rng) -> Self {
-        // gfortran does not give private variables their default values either.
-        let names = rules::ALL.iter().map(|rule| rule.name).filter(|&name| name != "default-init");
+        let names = rules::ALL.iter().map(|rule| rule.name);
         let ignored = names.filter(|_| rng.u8(..3) == 0).collect();
         Self { profile: PROFILES[rng.usize(..2)], ignored, device: None, has_wide_integers: false }
     }
@@ -63,7 +62,7 @@ impl Build {
 
     /// Halves a batch that goes wrong until the programs to blame are left.
     fn faults(&self, seeds: &[u64], expected: &[&str]) -> Vec<String> {
-        let sources = batch(seeds);
+        let sources = batch(seeds, self.device.is_none());
         let (run, errors) = self.run(&sources);
         if run.prints(&expected.join("\n")) && errors.is_empty() {
             return Vec::new();
@@ -80,8 +79,9 @@ impl Build {
     }
 }
 
-fn batch(seeds: &[u64]) -> Sources {
+fn batch(seeds: &[u64], is_for_gfortran: bool) -> Sources {
     let programs = seeds.iter().map(|&seed| generator::program(seed)).join("");
+    let programs = if is_for_gfortran { programs.replace("!gfortran ", "") } else { programs };
     let calls = seeds.iter().map(|seed| format!("call program_{seed}(150)\n")).join("");
     let main = format!("{programs}program main\n{calls}end program\n");
     Sources(vec![("physics.f90".into(), include_str!("physics.f90").into()), ("main.f90".into(), main)])
@@ -92,7 +92,7 @@ fn batch(seeds: &[u64]) -> Sources {
 fn rewritten_programs_do_what_serial_programs_do() {
     let faults = support::seeds(0..2).into_par_iter().flat_map_iter(|number| {
         let seeds: Vec<_> = (number * PROGRAMS_PER_BATCH..(number + 1) * PROGRAMS_PER_BATCH).collect();
-        let serial = batch(&seeds).program().run_on_host(Host::GfortranSerial);
+        let serial = batch(&seeds, true).program().run_on_host(Host::GfortranSerial);
         let expected: Vec<_> = serial.assert_succeeded().stdout.lines().collect();
         let rng = &mut Rng::with_seed(number);
         let faults =

@@ -3,7 +3,7 @@
 use super::forms::{
     ArgumentCopy, copies_right_side, copy_for, is_array_value, is_compound, is_lowered, is_real_remainder, single_loop,
 };
-use crate::analysis::effects::{CallKind, Mode};
+use crate::analysis::effects::{Call, CallKind, Mode};
 use crate::analysis::overlap::Place;
 use crate::analysis::reach::is_constant;
 use crate::analysis::sharing::Cause;
@@ -195,7 +195,14 @@ impl<'a> Survey<'a> {
                 self.expr(name, in_array);
                 arguments.iter().for_each(|argument| self.expr(argument, in_array));
             }
-            _ => expr.children().into_iter().for_each(|part| self.expr(part, in_array)),
+            _ => {
+                let calls =
+                    || at.effects().calls.iter().any(Call::is_operation) && at.elemental_operation(expr).is_some();
+                if in_array && calls() && at.is_scalar(expr) == Ok(false) {
+                    self.note(Need::Heap, quoted);
+                }
+                expr.children().into_iter().for_each(|part| self.expr(part, in_array));
+            }
         }
     }
 

@@ -68,7 +68,8 @@ impl<'a> Scalariser<'a> {
         match &expr.kind {
             ExprKind::Unary(..) | ExprKind::Binary(..) => {
                 self.type_of(expr)?;
-                self.elementwise(expr, expr.children())
+                let specifics = self.at.elemental_operation(expr).unwrap_or_default();
+                self.calling(&specifics, expr, expr.children())
             }
             _ if self.at.is_scalar(expr)? => self.invariant(expr).map(Operand::scalar),
             ExprKind::Paren(inner) => self.elementwise(expr, vec![inner]),
@@ -114,7 +115,12 @@ impl<'a> Scalariser<'a> {
                 self.require_present(argument.value())?;
             }
         }
-        let call = self.elementwise(expr, arguments.iter().map(Expr::value).collect())?;
+        self.calling(candidates, expr, arguments.iter().map(Expr::value).collect())
+    }
+
+    /// For an expression that may call one of these procedures for each element.
+    fn calling(&mut self, candidates: &[Node<'a>], expr: &'a Expr, parts: Vec<&'a Expr>) -> Proof<Operand<'a>> {
+        let call = self.elementwise(expr, parts)?;
         let reads_written = self.written.iter().any(|place| candidates.iter().any(|&each| may_reach(each, place)));
         Ok(Operand::new(call.shape.clone(), move |code, positions| {
             code.reads.extend(reads_written.then_some(Read::Anything));

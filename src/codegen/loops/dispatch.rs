@@ -100,6 +100,10 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let is_ordered =
             region.has_clause(ClauseKind::Ordered) && region.nested().any(|inner| inner.has(Leaf::Ordered));
         require!(!is_ordered || *order != Order::Any, "the loop is ordered, and the rule `ordered` is switched off");
+        require!(
+            !(self.is_optional && region.directive.privatises_by_default()),
+            "flang may crash on new variables under its `default` clause"
+        );
         let is_on_one_thread = self.needs_parallel_for_atomics();
         let has_parallel =
             region.has(Leaf::Parallel) || (self.workers.teams && self.workers.threads) || is_on_one_thread;

@@ -45,7 +45,8 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let names: Vec<_> = variables.into_iter().map(|(name, _)| name).collect();
     let mut fix = Fix::new(reason!("spelled out `{}`", clause.text));
-    let has_known_clauses = region.nested().all(|inner| inner.directive.clauses.is_empty());
+    let has_known_clauses =
+        region.nested().all(|inner| inner.directive.clauses.iter().all(|clause| clause.arguments.is_none()));
     if has_known_clauses
         && region.require_known_names().is_ok()
         && region.node.require_understood(region.contents()).is_ok()
