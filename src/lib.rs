@@ -21,7 +21,7 @@ pub use compiler::{Compiler, Defect};
 pub use engine::{may_offload, rewrite};
 pub use outcome::{Finding, Kernel, Origin, Outcome, Refusal, Status};
 pub use sema::Index;
-pub use settings::{Choice, Form, InlinePolicy, Profile, Settings, Variant};
+pub use settings::{Choice, DoConcurrent, Form, InlinePolicy, Profile, Settings, Variant};
 
 /// A file's bytes, with the name that gives its source form and goes into line markers.
 #[derive(Clone, Debug)]

@@ -31,6 +31,16 @@ pub enum InlinePolicy {
     Never,
 }
 
+/// Where the compiler runs DO CONCURRENT, as its `-fdo-concurrent-to-openmp` says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum DoConcurrent {
+    #[default]
+    Host,
+    /// Each outermost one is a kernel.
+    Device,
+}
+
 /// Fortran's source form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -73,6 +83,7 @@ pub struct Settings {
     /// `None` takes the standard's limit for the source form.
     pub line_length: Option<usize>,
     pub inline: InlinePolicy,
+    pub do_concurrent: DoConcurrent,
     /// Point the compiler at the input's lines with `# line "file"` markers, if anything changes.
     pub line_markers: bool,
     /// Rewrite only the regions and statements that overlap these lines, counted from 1.

@@ -12,6 +12,7 @@
 //! | `spmd` | No kernel runs in generic mode. |
 //! | `static-stack` | No kernel has a dynamic stack or spills on gfx90a. |
 //! | `-DNAME` | Is given to the compilers, but not to offlift. |
+//! | `-fdo-concurrent-to-openmp=device` | Is given to flang and to offlift. |
 //!
 //! The cases of the loop rules also run on a small chip, and a sample of all there, on gfx942 and at `-O0`.
 //! A line `! file: NAME` ends a file of that name, which the rest can use or include.
@@ -22,7 +23,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use libtest_mimic::{Arguments, Trial};
-use offlift::{Profile, Settings};
+use offlift::{DoConcurrent, Profile, Settings};
 use similar::TextDiff;
 use support::engine::{Rewritten, Sources, settings};
 use support::{Device, Host, Mode, Program};
@@ -77,17 +78,25 @@ impl<'a> Case<'a> {
         self.words.iter().any(|own| own == word)
     }
 
+    fn settings(&self, profile: Profile) -> Settings {
+        let is_offloaded = self.asks("-fdo-concurrent-to-openmp=device");
+        Settings {
+            do_concurrent: if is_offloaded { DoConcurrent::Device } else { DoConcurrent::Host },
+            ..settings(profile)
+        }
+    }
+
     fn program(&self, sources: &Sources) -> Program {
         self.words
             .iter()
-            .filter(|word| word.starts_with("-D"))
+            .filter(|word| word.starts_with('-'))
             .fold(sources.program(), |program, flag| program.flag(flag))
     }
 
     fn check(&self) {
         let profiles: Vec<_> =
             self.words.iter().filter_map(|word| clap::ValueEnum::from_str(word, false).ok()).collect();
-        let results: Vec<_> = profiles.iter().map(|&profile| self.sources.rewrite(&settings(profile))).collect();
+        let results: Vec<_> = profiles.iter().map(|&profile| self.sources.rewrite(&self.settings(profile))).collect();
         if self.asks("gfortran") {
             self.program(&self.sources).run_on_host(Host::GfortranOpenMp).assert_prints("PASS");
         }
@@ -97,7 +106,8 @@ impl<'a> Case<'a> {
             }
         }
         if self.asks("needed") {
-            let without = self.sources.rewrite(&Settings { ignore: [self.rule()].into(), ..settings(profiles[0]) });
+            let without =
+                self.sources.rewrite(&Settings { ignore: [self.rule()].into(), ..self.settings(profiles[0]) });
             let program = self.program(&without.sources).link_option();
             let is_cured = program.emulate().prints("PASS") && program.device_runtime_calls() == Ok(Vec::new());
             assert!(!is_cured, "the case passes without its rule");

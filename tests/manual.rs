@@ -3,7 +3,7 @@
 use std::fs;
 
 use offlift::rules::{self, Rule};
-use offlift::{Profile, Settings, Status};
+use offlift::{DoConcurrent, Profile, Settings, Status};
 use support::engine::{Sources, settings};
 
 /// The text before and after, for each `diff` block of a page.
@@ -26,7 +26,11 @@ fn each_page_shows_what_its_rule_does() {
         let examples = examples(rule);
         assert!(!examples.is_empty(), "{} has no example", rule.name);
         for [before, after] in examples {
-            let only = Settings { select: Some([rule.name.to_owned()].into()), ..settings(rule.profile) };
+            let only = Settings {
+                select: Some([rule.name.to_owned()].into()),
+                do_concurrent: DoConcurrent::Device,
+                ..settings(rule.profile)
+            };
             let rewritten = Sources::one("example.f90", &before).rewrite(&only);
             assert_eq!(
                 rewritten.text(),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::effects::CallKind;
-use crate::sema::{Attributes, Binding, Entity, Node};
+use crate::sema::{Attributes, Binding, Entity, Lookup, Node};
 use crate::source::words::names;
 use crate::syntax::{Category, Expr, ExprKind, Fragment, Head};
 
@@ -108,4 +108,23 @@ fn bound<'a>(edge: &Edge<'a>, object: &'a Expr, binding: &Fragment) -> Option<Ed
         && definition.children().filter(|child| child.mentions(binding.lower())).count() == 1;
     let specifics = names(statement.text().lower().split_once("=>").filter(|_| is_only)?.1).map(specific);
     specifics.collect::<Option<Vec<_>>>()?.into_iter().filter(|edge| edge.fits(edge.targets[0])).exactly_one().ok()
+}
+
+impl<'a> Edge<'a> {
+    /// For a type-bound call that the object's dynamic type decides: the object, with its declared type.
+    pub fn polymorphic_object(&self) -> Option<(&'a Expr, Node<'a>)> {
+        let ExprKind::Member(object, binding) = &self.name.kind else { return None };
+        let holder = self.statement.designator(object).ok()?.last().entity.clone();
+        let definition = holder.derived_type().ok()??;
+        let is_dynamic = definition.binding_statement(binding.lower()).is_some()
+            && definition.binding(binding.lower()).is_none_or(|own| own.is_overridable);
+        (is_dynamic && holder.category() == Ok(Category::Polymorphic) && !holder.has_selected_type(self.statement))
+            .then_some((object, definition))
+    }
+
+    /// The procedure pointer that it goes through, if that is a variable.
+    pub fn pointer(&self) -> Option<Entity<'a>> {
+        let Lookup::Found(entity) = self.statement.lookup(self.name.name()?) else { return None };
+        (entity.has(Attributes::POINTER) && entity.category() == Ok(Category::Procedure)).then_some(entity)
+    }
 }

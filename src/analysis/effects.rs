@@ -248,7 +248,7 @@ impl<'a, 'e> Walker<'a, 'e> {
                 match locality {
                     Locality::Local => Mode::Inquire,
                     Locality::LocalInit => Mode::Read,
-                    Locality::Reduce => Mode::Update,
+                    Locality::Reduce(_) => Mode::Update,
                 },
             );
         }

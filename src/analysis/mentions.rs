@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::sema::Node;
-use crate::source::words::words;
+use crate::source::Class;
+use crate::source::words::{names, words};
+use crate::syntax::{Construct, Head};
 
 struct Mentions(FxHashMap<Box<str>, Vec<usize>>);
 
@@ -22,4 +24,19 @@ impl<'a> Node<'a> {
         let [start, end] = [self.id, self.last().id].map(|limit| ids.partition_point(|&id| id <= limit));
         ids[start..end].iter().map(move |&id| self.at(id))
     }
+}
+
+/// Whether nothing depends on the procedure's characteristics, as an actual argument or a binding would.
+pub fn is_only_called(host: Node, procedure: Node, name: &str) -> bool {
+    let is_result = procedure.header().and_then(|header| header.result.as_ref()).is_some_and(|own| own.lower() == name);
+    host.mentions_of(name).filter(|node| node.class == Class::Code).all(|node| {
+        let is_own = (procedure.id..=procedure.last().id).contains(&node.id);
+        let calls = || node.edges().iter().filter(|edge| edge.name.text.lower() == name).count();
+        node == procedure
+            || (is_own && is_result)
+            || matches!(node.head(), Head::End(_) | Head::Open(Construct::Interface))
+            || node.first_word() == "private"
+            || node.parent().is_some_and(|parent| parent.opens(Construct::Interface))
+            || names(node.text().lower()).filter(|&word| word == name).count() == calls()
+    })
 }

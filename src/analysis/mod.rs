@@ -10,6 +10,7 @@ mod cost;
 mod device;
 mod effects;
 mod flow;
+mod guards;
 mod inlining;
 mod mentions;
 mod overlap;
@@ -37,7 +38,7 @@ pub use runtime::{
     ArgumentCopy, Need, Survey, copies_right_side, copy_for, header_parts, is_array_value, is_compound, is_lowered,
     is_real_remainder, single_loop,
 };
-pub use sharing::{Cause, OwnCopy, is_passed_by_value};
+pub use sharing::{Cause, OwnCopy, is_passed_by_value, would_be_passed_by_value};
 
 /// What has been learnt about whole procedures in one round. A search that meets a limit gives an answer that depends on
 /// where it began, so these are not kept with the files, which threads share.
@@ -47,3 +48,5 @@ pub struct Procedures {
     sizes: Sizes,
     pub touches: Summaries,
 }
+
+pub use mentions::is_only_called;

@@ -122,6 +122,11 @@ impl<'a> Region<'a> {
 
 /// flang passes a scalar of up to 8 bytes by value, unless it is `declare target` or a clause says otherwise.
 pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
+    would_be_passed_by_value(target, variable) && variable.is_declare_target() == Some(false)
+}
+
+/// The same, as far as a compiler can tell that does not know what is `declare target`.
+pub fn would_be_passed_by_value(target: Region, variable: &Entity) -> bool {
     let is_small = matches!(variable.category(), Ok(Category::Integer | Category::Real | Category::Logical))
         && variable.rank() == Ok(0)
         && variable.kind().is_none_or(|kind| kind <= 8)
@@ -130,5 +135,5 @@ pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
         map.covers(VariableCategory::Scalar) && matches!(map.behaviour, Implicitly::Mapped | Implicitly::Rejected)
     });
     let is_listed = target.directive.lists_in(&[ClauseKind::Map, ClauseKind::HasDeviceAddr], variable.name.lower());
-    is_small && !remaps_scalars && !is_listed && variable.is_declare_target() == Some(false)
+    is_small && !remaps_scalars && !is_listed
 }

@@ -47,3 +47,11 @@ pub fn remove_items(fix: &mut Fix, region: Region, kind: ClauseKind, goes: impl 
         }
     }
 }
+
+/// `nowait` only allows a directive to be deferred.
+pub fn make_synchronous(fix: &mut Fix, region: Region) {
+    let end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
+    for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
+        directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(fix, node, clause));
+    }
+}

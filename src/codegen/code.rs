@@ -160,11 +160,7 @@ impl Frame {
 
     /// Hides it from a build without OpenMP.
     pub fn only_with_openmp(self) -> Self {
-        let hide = |code: &str| {
-            let sentinel = |line: &str| if line.starts_with("!$") { "" } else { "!$ " };
-            code.lines().flat_map(|line| [sentinel(line), line, "\n"]).collect()
-        };
-        Self { open: hide(&self.open), close: hide(&self.close) }
+        Self { open: only_with_openmp(self.open), close: only_with_openmp(self.close) }
     }
 
     pub fn open(&self) -> &str {
@@ -182,6 +178,12 @@ impl Frame {
     pub fn around(&self, statements: impl AsRef<str>) -> String {
         [self.open.as_str(), &lines(statements.as_ref()), &self.close].concat()
     }
+}
+
+/// Hides statements from a build without OpenMP.
+pub fn only_with_openmp(statements: impl AsRef<str>) -> String {
+    let sentinel = |line: &str| if line.starts_with("!$") { "" } else { "!$ " };
+    statements.as_ref().lines().flat_map(|line| [sentinel(line), line, "\n"]).collect()
 }
 
 impl Fix {

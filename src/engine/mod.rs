@@ -22,8 +22,9 @@ const MAX_ROUNDS: usize = 100 + 2 * source::MAX_DEPTH;
 
 /// Whether the bytes can hold offload code. If not, [`rewrite`] returns them as they are.
 pub fn may_offload(bytes: &[u8]) -> bool {
-    memchr::memchr_iter(b'$', bytes)
-        .any(|at| bytes.get(at + 1..at + 4).is_some_and(|word| word.eq_ignore_ascii_case(b"omp")))
+    let has = |at: usize, word: &[u8]| bytes[at..].get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
+    memchr::memchr_iter(b'$', bytes).any(|at| has(at, b"$omp"))
+        || memchr::memchr2_iter(b'u', b'U', bytes).any(|at| has(at.saturating_sub(4), b"concurrent"))
 }
 
 pub fn rewrite(input: &Input, index: &Index, settings: &Settings) -> Result<Outcome, Refusal> {

@@ -36,7 +36,7 @@ impl<'a> Round<'a> {
     pub fn run(rules: &[&'static Rule], context: &Context<'a>) -> Self {
         let (root, progress) = (context.root, context.progress);
         let mut round = Self { steps: Vec::new(), remarks: Vec::new(), claimed: vec![false; root.last().id + 1] };
-        let mut sites = Site::all(root);
+        let mut sites = Site::all(root, context.settings.do_concurrent);
         sites.retain(|site| progress.is_pending(root, site.ids.clone()));
         progress.settle();
         let mut reopened = Vec::new();

@@ -9,7 +9,7 @@ use crate::message::Proof;
 use crate::omp::{Clause, ClauseKind};
 use crate::sema::{Attributes, Entity, Lookup, Node, Region};
 use crate::source::words::{name_spans, names};
-use crate::syntax::{Fragment, Stmt};
+use crate::syntax::{Expr, Fragment, Stmt};
 
 /// A name that means in a construct what it means outside.
 pub struct OuterName {
@@ -127,6 +127,34 @@ impl<'a> Region<'a> {
             .map(|outer| &outer.name)
             .filter(|name| self.may_write(name.lower()) && is_value(name))
             .collect()
+    }
+
+    /// Its calls of an inquiry intrinsic about a variable from outside it: the statement, the call and the variable.
+    pub fn inquiries(self, intrinsic: &str) -> Vec<(Node<'a>, &'a Expr, &'a Fragment)> {
+        let mut found = Vec::new();
+        for node in self.node.span_of(self.ids()).filter(|node| node.mentions(intrinsic)) {
+            let conditions = node.region().into_iter().flat_map(|inner| inner.directive().clauses_of(ClauseKind::If));
+            let in_clauses = conditions.filter_map(Clause::expr).flat_map(|condition| node.effects_of(condition).calls);
+            for call in node.effects().calls.iter().cloned().chain(in_clauses) {
+                if let (Some(reference), [argument]) = (call.reference, call.arguments)
+                    && call.is_intrinsic()
+                    && call.name.name() == Some(intrinsic)
+                    && argument.value().name().is_some_and(|name| node.lookup(name) == self.node.lookup(name))
+                {
+                    found.push((node, reference, &argument.value().text));
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether one of its statements gives all of a variable to a procedure.
+    pub fn passes_on(self, name: &str) -> bool {
+        let calls = self.node.span_of(self.contents()).flat_map(|node| &node.effects().calls);
+        calls
+            .filter(|call| call.is_procedure())
+            .flat_map(|call| call.arguments)
+            .any(|argument| argument.value().name() == Some(name))
     }
 
     /// Checks that no module or include that was not found may declare a name that it uses.

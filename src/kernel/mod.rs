@@ -2,6 +2,7 @@
 
 mod certain;
 mod clauses;
+mod declared;
 mod environment;
 mod loops;
 mod nest;
@@ -18,3 +19,5 @@ pub use nest::{Nest, Workers};
 pub use reduction::observed_reductions;
 pub use site::Site;
 pub use trips::Trips;
+
+pub use declared::DeclaredReduction;

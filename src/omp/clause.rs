@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use strum::{Display, EnumString};
 
 use super::directive::{Directive, Leaf};
@@ -15,8 +16,11 @@ pub enum ClauseKind {
     Affinity,
     Aligned,
     Allocate,
+    AtomicDefaultMemOrder,
     Bind,
+    Capture,
     Collapse,
+    Compare,
     Copyin,
     Default,
     Defaultmap,
@@ -33,6 +37,8 @@ pub enum ClauseKind {
     Grainsize,
     HasDeviceAddr,
     If,
+    Indirect,
+    Initializer,
     IsDevicePtr,
     Lastprivate,
     Linear,
@@ -41,6 +47,7 @@ pub enum ClauseKind {
     #[strum(serialize = "")]
     List,
     Map,
+    Mapper,
     Mergeable,
     Nogroup,
     Nontemporal,
@@ -184,6 +191,12 @@ impl Clause {
     /// Whether its qualifier, if it has one, is only this modifier.
     pub fn has_at_most(&self, modifier: Modifier) -> bool {
         self.qualifier_words().all(|word| word.lower().parse() == Ok(modifier))
+    }
+
+    /// The name in `mapper(name)`, if that is all of its qualifier.
+    pub fn mapper(&self) -> Option<Fragment> {
+        let modifier = self.qualifier_words().exactly_one().ok().filter(|_| self.has(Modifier::Mapper))?;
+        Some(modifier.part(modifier.lower().find('(')? + 1..modifier.lower().rfind(')')?))
     }
 
     /// The variables or other arguments, without modifiers or a step.

@@ -36,6 +36,7 @@ pub enum Leaf {
     /// One of the parts of `sections`.
     Section,
     Threadprivate,
+    Requires,
     /// A loop transformation, such as `tile`.
     Transform,
     /// Any other construct with a structured block, such as `critical`.
@@ -45,7 +46,7 @@ pub enum Leaf {
 }
 
 /// Longer names come before their prefixes. Blanks in a name are optional.
-const NAMES: [(&str, Leaf); 34] = [
+const NAMES: [(&str, Leaf); 35] = [
     ("target data", TargetData),
     ("target enter data", Transfer),
     ("target exit data", Transfer),
@@ -80,6 +81,7 @@ const NAMES: [(&str, Leaf); 34] = [
     ("scope", OtherBlock),
     ("section", Section),
     ("threadprivate", Threadprivate),
+    ("requires", Requires),
 ];
 
 impl Leaf {
@@ -97,7 +99,7 @@ impl Leaf {
 
     /// Whether no statement belongs to it.
     pub fn stands_alone(self) -> bool {
-        matches!(self, Transfer | DeclareTarget | Barrier | Taskwait | Section | Threadprivate | Other)
+        matches!(self, Transfer | DeclareTarget | Barrier | Taskwait | Section | Threadprivate | Requires | Other)
     }
 
     /// Whether one thread at a time runs its block, or one thread alone.
@@ -168,6 +170,21 @@ impl Directive {
 
     pub fn has(&self, leaf: Leaf) -> bool {
         self.leaves.contains(&leaf)
+    }
+
+    /// For `declare reduction`: its name, its types and its combiner.
+    pub fn declared_reduction(&self) -> Option<(Fragment, Vec<Fragment>, Fragment)> {
+        let head = self.clause(ClauseKind::Reduction).filter(|_| self.name.lower() == "declare")?.arguments.as_ref()?;
+        let [name, types, combiner] = head.split(b':').try_into().ok()?;
+        Some((name, types.split(b','), combiner))
+    }
+
+    pub fn is_critical(&self) -> bool {
+        self.name.lower() == "critical"
+    }
+
+    pub fn is_unroll(&self) -> bool {
+        self.name.lower() == "unroll"
     }
 
     pub fn innermost(&self) -> Leaf {

@@ -5,6 +5,7 @@ use strum::{Display, EnumString};
 
 use super::clause::{Clause, ClauseKind, Modifier};
 use super::directive::{Directive, Leaf};
+use crate::source::words::name_spans;
 use crate::syntax::Fragment;
 
 /// Which of the directives of [`Leaf::Transfer`] it is.
@@ -62,6 +63,8 @@ pub struct DefaultMap<'a> {
     pub behaviour: Implicitly,
     /// `None` for all variables.
     pub category: Option<VariableCategory>,
+    /// For [`Implicitly::Mapped`]: what a `map` clause would say before its colon.
+    pub map_words: String,
 }
 
 /// What becomes of a variable that a kernel uses and no clause lists.
@@ -75,7 +78,7 @@ pub enum Implicitly {
     Mapped,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum VariableCategory {
     Scalar,
@@ -90,7 +93,23 @@ impl DefaultMap<'_> {
     }
 }
 
+/// The head of a `declare mapper`.
+pub struct Mapper {
+    /// In lower case; `default` if it has none.
+    pub name: String,
+    pub type_name: Fragment,
+    pub variable: Fragment,
+}
+
 impl Directive {
+    pub fn declared_mapper(&self) -> Option<Mapper> {
+        let head = self.clause(ClauseKind::Mapper)?.arguments.as_ref()?;
+        let words =
+            name_spans(head.lower()).map(|span| head.part(span)).filter(|word| word.lower() != "type").collect_vec();
+        let [name @ .., type_name, variable] = &words[..] else { return None };
+        let name = name.first().map_or("default", Fragment::lower).to_owned();
+        Some(Mapper { name, type_name: type_name.clone(), variable: variable.clone() })
+    }
     pub fn transfer(&self) -> Option<Transfer> {
         let name = self.has(Leaf::Transfer).then(|| self.name.compact())?;
         Some(match name.as_str() {
@@ -120,11 +139,13 @@ impl Directive {
 
     pub fn default_maps(&self) -> impl Iterator<Item = DefaultMap<'_>> {
         self.clauses_of(ClauseKind::Defaultmap).map(|clause| {
-            let (behaviour, category) = match clause.qualifier() {
-                Some(behaviour) => (behaviour.lower().parse().ok(), clause.word()),
-                None => (clause.word(), None),
+            let (word, category) = match clause.qualifier() {
+                Some(behaviour) => (Some(behaviour), clause.word()),
+                None => (clause.items().first().cloned(), None),
             };
-            DefaultMap { clause, behaviour: behaviour.unwrap_or(Implicitly::Mapped), category }
+            let word = word.as_ref().map_or("", Fragment::lower);
+            let map_words = if word == "present" { "present, alloc" } else { word }.to_owned();
+            DefaultMap { clause, behaviour: word.parse().unwrap_or(Implicitly::Mapped), category, map_words }
         })
     }
 }

@@ -8,4 +8,4 @@ mod map;
 pub use clause::{Clause, ClauseKind, DefaultSharing, Modifier, Operator, Share};
 pub use directive::{Directive, Leaf};
 pub use extent::{Extent, bind_regions};
-pub use map::{Implicitly, Map, MapType, Transfer, VariableCategory};
+pub use map::{DefaultMap, Implicitly, Map, MapType, Transfer, VariableCategory};

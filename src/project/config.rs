@@ -25,6 +25,7 @@ pub struct Config {
     pub undefine: Vec<MacroName>,
     pub line_length: Option<NonZeroUsize>,
     pub inline: Option<InlinePolicy>,
+    pub do_concurrent: Option<offlift::DoConcurrent>,
     pub form: Option<Form>,
     pub line_markers: Option<bool>,
     pub link_option: Option<bool>,

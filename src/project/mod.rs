@@ -134,6 +134,7 @@ impl Project {
         search.extend(self.options.include.iter().chain(&config.include).cloned());
         if let Some(command) = &self.command {
             settings.compiler = Compiler::new(&command.gpus(), command.optimisation() == Some("0"));
+            settings.do_concurrent = command.do_concurrent().unwrap_or(settings.do_concurrent);
             settings.macros = command.macros().collect();
             settings.line_length = command.fixed_line_length();
             // flang names a kernel after the inode of its file, which for a temporary file is arbitrary.

@@ -34,6 +34,9 @@ pub struct Options {
     /// Which calls in device code get an inline directive [default: auto]
     #[arg(long, value_name = "POLICY")]
     pub inline: Option<InlinePolicy>,
+    /// Where the compiler runs DO CONCURRENT [default: host]
+    #[arg(long, value_name = "WHERE")]
+    pub do_concurrent: Option<offlift::DoConcurrent>,
     /// Fold new lines at this column [default: the standard's limit]
     #[arg(long, value_name = "COLUMNS")]
     pub line_length: Option<NonZeroUsize>,
@@ -70,6 +73,7 @@ impl Options {
             form: self.form.or(config.form),
             line_length: self.line_length.or(config.line_length).map(NonZeroUsize::get),
             inline: self.inline.or(config.inline).unwrap_or_default(),
+            do_concurrent: self.do_concurrent.or(config.do_concurrent).unwrap_or_default(),
             line_markers: generated && !self.no_line_markers && config.line_markers.unwrap_or(true),
             ..Settings::default()
         };

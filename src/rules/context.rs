@@ -154,8 +154,13 @@ impl<'a> Context<'a> {
     /// Reports a warning about the user's own code, which a rewrite in this round may hide from later ones.
     pub fn warn_now(&self, node: Node, reason: Reason) {
         if !self.is_follow_up {
-            self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason)));
+            self.warn_always(node, reason);
         }
+    }
+
+    /// Reports a warning about code that a fix of this round replaces.
+    pub fn warn_always(&self, node: Node, reason: Reason) {
+        self.verdicts.borrow_mut().push((node.id, Verdict::EarlyWarning(reason)));
     }
 
     /// Reports an error in the user's code, and keeps the later rules away from the site.

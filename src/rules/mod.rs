@@ -21,8 +21,14 @@ pub static ALL: &[&Rule] = &[
     // These must see the code as the user wrote it.
     &lint::invalid_directive::RULE,
     &lint::missing_private::RULE,
+    &lint::lost_result::RULE,
     &lint::runtime_call::RULE,
     // After these, every private is listed, and each directive has a form that flang accepts.
+    &normalise::do_concurrent::RULE,
+    &normalise::late_requires::RULE,
+    &normalise::declare_target::RULE,
+    &cure::calls::dynamic_call::RULE,
+    &cure::calls::host_association::RULE,
     &normalise::default_private::RULE,
     &normalise::private_size::RULE,
     &normalise::clause_forms::RULE,
@@ -32,13 +38,23 @@ pub static ALL: &[&Rule] = &[
     // Cures within statements come first, since the others must then understand what those left.
     &cure::array_syntax::RULE,
     &cure::real_modulo::RULE,
+    &cure::device_math::RULE,
     &cure::exchanged_arguments::RULE,
     &cure::constructs::device_task::RULE,
     &cure::constructs::device_sections::RULE,
+    &cure::constructs::device_atomic::RULE,
+    &cure::constructs::device_critical::RULE,
     &cure::stop::RULE,
+    &cure::device_print::RULE,
     &cure::constant_index::RULE,
     // Data that moves between the host and the device.
+    &cure::mapping::optional_argument::RULE,
+    &cure::mapping::short_string::RULE,
+    &cure::mapping::empty_array::RULE,
+    &cure::mapping::device_address::RULE,
+    &cure::mapping::update_section::RULE,
     &cure::mapping::update_component::RULE,
+    &cure::mapping::deep_record::RULE,
     &cure::mapping::map_component::RULE,
     &cure::mapping::resident_record::RULE,
     // Data sharing. A cure by hand for one clause carries out all the others too.
@@ -46,6 +62,7 @@ pub static ALL: &[&Rule] = &[
     &cure::sharing::shared_local::RULE,
     &cure::sharing::firstprivate::RULE,
     &cure::sharing::array_reduction::RULE,
+    &cure::sharing::record_reduction::RULE,
     &cure::sharing::last_value::RULE,
     &cure::sharing::default_init::RULE,
     // Who runs which iteration.

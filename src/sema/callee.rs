@@ -52,7 +52,9 @@ impl<'a> Node<'a> {
             return None;
         }
         let Some(word) = name.name() else { return self.designator(name).is_err().then_some(Callee::Unknown) };
-        let or_intrinsic = || intrinsic(word).map_or(Callee::Unknown, Callee::Intrinsic);
+        // With a range of orders, the Bessel functions are not elemental.
+        let is_range = arguments.len() > 2 && word.starts_with("bessel_");
+        let or_intrinsic = || intrinsic(word).filter(|_| !is_range).map_or(Callee::Unknown, Callee::Intrinsic);
         Some(match self.lookup(word) {
             Lookup::Library(name) => Callee::Library(name),
             Lookup::Undeclared => or_intrinsic(),

@@ -45,19 +45,23 @@ impl<'a, 'e> Designator<'a, 'e> {
 
     /// Whether the text alone shows that its elements are adjacent in memory.
     pub fn is_simply_contiguous(&self, at: Node) -> bool {
-        let Part { entity, subscripts, .. } = self.last();
-        let parents = Designator { parts: self.parts[..self.parts.len() - 1].to_vec(), substring: None };
-        let is_whole = |subscript: &&Expr| matches!(subscript.kind, ExprKind::Range([None, None, None]));
-        let mut partial = subscripts.unwrap_or_default().iter().skip_while(is_whole).peekable();
-        partial.next_if(|subscript| matches!(subscript.kind, ExprKind::Range([_, _, None])));
+        let entity = &self.last().entity;
         let is_contiguous = match &entity.symbol.role {
             Role::Alias(selector) => {
                 entity.scope.designator(selector).ok().is_none_or(|whole| whole.is_simply_contiguous(entity.scope))
             }
             _ => entity.has(Attributes::ALLOCATABLE) || entity.expects_contiguous(),
         };
-        is_contiguous
-            && self.substring.is_none()
+        is_contiguous && self.leaves_no_gaps(at)
+    }
+
+    /// The same, provided that those of the whole array are.
+    pub fn leaves_no_gaps(&self, at: Node) -> bool {
+        let parents = Designator { parts: self.parts[..self.parts.len() - 1].to_vec(), substring: None };
+        let is_whole = |subscript: &&Expr| matches!(subscript.kind, ExprKind::Range([None, None, None]));
+        let mut partial = self.last().subscripts.unwrap_or_default().iter().skip_while(is_whole).peekable();
+        partial.next_if(|subscript| matches!(subscript.kind, ExprKind::Range([_, _, None])));
+        self.substring.is_none()
             && parents.rank(at) == Ok(0)
             && partial.all(|subscript| at.is_scalar(subscript) == Ok(true))
     }

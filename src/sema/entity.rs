@@ -100,6 +100,35 @@ impl<'a> Entity<'a> {
         marks.any(|mark| mark.mentions(self.name.lower()) || self.has(Attributes::COMMON))
     }
 
+    /// Whether flang reaches it through a descriptor.
+    pub fn has_descriptor(&self) -> bool {
+        self.has(Attributes::ALLOCATABLE | Attributes::POINTER)
+            || self.category() == Ok(Category::Polymorphic)
+            || self.explicit_bounds().is_none() && self.rank() != Ok(0)
+    }
+
+    /// Whether it has one place for the whole run, as the variables of a main program do.
+    pub fn is_static(&self) -> bool {
+        let unit = self.scope.unit();
+        !self.has(Attributes::DUMMY | Attributes::RESULT)
+            && !self.is_associate_name()
+            && (!self.is_local() || (self.scope == unit && !unit.opens(Construct::Procedure)))
+    }
+
+    /// What follows the name in the declaration of a pointer or an allocatable of its rank.
+    pub fn deferred_shape(&self) -> Proof<String> {
+        Ok(match self.rank()? {
+            0 => String::new(),
+            rank => format!("({})", vec![":"; rank].join(", ")),
+        })
+    }
+
+    /// Whether it is the name in a SELECT TYPE, and a statement stands in one of that construct's `type is` branches.
+    pub fn has_selected_type(&self, at: Node) -> bool {
+        let branches = self.scope.children().filter(|child| child.head() == Head::Branch && child.id < at.id);
+        self.scope.opens(Construct::Select) && branches.last().is_some_and(|branch| branch.first_word() == "type")
+    }
+
     pub fn is_assumed_size(&self) -> bool {
         self.symbol.dimensions.iter().flatten().any(|last| last.text.lower().ends_with('*'))
     }

@@ -14,7 +14,7 @@ pub enum Intrinsic {
 }
 
 const ELEMENTAL: &str = "abs achar acos acosd acosh adjustl adjustr aimag aint alog alog10 amax0 amax1 amin0 amin1 amod \
-    anint asin asind asinh atan atan2 atan2d atand atanh bessel_j0 bessel_j1 bessel_y0 bessel_y1 bge bgt ble blt btest \
+    anint asin asind asinh atan atan2 atan2d atand atanh bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn bge bgt ble blt btest \
     cabs ceiling char cmplx conjg cos cosd cosh dabs dacos dasin datan datan2 dble dcmplx dconjg dcos dcosh ddim dexp \
     dfloat dim dimag dint dlog dlog10 dmax1 dmin1 dmod dnint dprod dshiftl dshiftr dsign dsin dsinh dsqrt dtan dtanh erf \
     erfc erfc_scaled exp exponent float floor fraction gamma hypot iabs iachar iand ibclr ibits ibset ichar idim idint \

@@ -234,6 +234,11 @@ impl<'a> Node<'a> {
         self.module_in_file(name).or_else(|| self.index.module(name))
     }
 
+    /// A module with its directives and the bodies of its procedures.
+    pub fn find_module_source(self, name: &str) -> Option<Self> {
+        self.module_in_file(name).or_else(|| self.index.module_source(name))
+    }
+
     /// The variable or constant that a name means in this statement.
     pub fn variable(self, name: &Fragment) -> Proof<Entity<'a>> {
         require!(self.macro_named(name).is_none(), "`{name}` is a macro");

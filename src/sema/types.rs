@@ -300,6 +300,9 @@ impl<'a> Typer<'a> {
             "abs" | "cabs" | "aimag" | "dimag" => first()?.map(as_real),
             "transfer" => argument(arguments, 1, "mold").map(|mold| self.expr(mold)).transpose()?,
             "null" => None,
+            "bessel_jn" | "bessel_yn" => {
+                argument(arguments, arguments.len().max(1) - 1, "x").map(|x| self.expr(x)).transpose()?
+            }
             _ if is_among("int nint floor ceiling ichar iachar len len_trim shape maskl maskr storage_size") => {
                 Some(kind_at(Integer, 1))
             }

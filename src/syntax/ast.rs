@@ -119,17 +119,21 @@ impl Counter {
 /// The header of a FORALL or a DO CONCURRENT.
 #[derive(Clone, Debug)]
 pub struct Concurrent {
+    /// The type that the header gives its indices.
+    pub index_type: Option<Fragment>,
     pub counters: Vec<Counter>,
     pub mask: Option<Expr>,
     /// The variables that `local`, `local_init` and `reduce` give each iteration a copy of.
     pub locals: Vec<(Locality, Expr)>,
+    pub shared: Vec<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Locality {
     Local,
     LocalInit,
-    Reduce,
+    /// With its operator.
+    Reduce(Fragment),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -147,30 +147,36 @@ impl Lower<'_> {
         Some(match control.kind() {
             "loop_control_expression" => Stmt::Do(Box::new(self.counter(control, 0)?)),
             "while_statement" => Stmt::DoWhile(Some(self.expr(first, 0)?)),
-            _ if child(first, "intrinsic_type").is_some() => return None,
-            _ => Stmt::DoConcurrent(Concurrent {
-                locals: self.locals(control)?,
-                ..self.concurrent(all_of(first, "concurrent_control"), child(first, "concurrent_mask"))?
-            }),
+            _ => {
+                let mut header =
+                    self.concurrent(all_of(first, "concurrent_control"), child(first, "concurrent_mask"))?;
+                header.index_type = child(first, "intrinsic_type").map(|own| self.fragment(own));
+                all_of(control, "concurrent_locality")
+                    .into_iter()
+                    .try_for_each(|list| self.locality(list, &mut header))?;
+                Stmt::DoConcurrent(header)
+            }
         })
     }
 
-    /// `None` under `default(none)`, where new code could not use its own variables.
-    fn locals(&self, control: Node) -> Option<Vec<(Locality, Expr)>> {
-        let mut locals = Vec::new();
-        for list in all_of(control, "concurrent_locality") {
-            let locality = match self.fragment(list).base_name() {
-                "local" => Locality::Local,
-                "local_init" => Locality::LocalInit,
-                "reduce" => Locality::Reduce,
-                "shared" => continue,
-                _ => return None,
-            };
-            for name in all_of(list, "identifier") {
-                locals.push((locality, self.expr(name, 0)?));
+    /// `None` for `default(none)`, under which new code could not use its own variables.
+    fn locality(&self, list: Node, header: &mut Concurrent) -> Option<()> {
+        let text = self.fragment(list);
+        let (open, colon) = (text.lower().find('(')?, text.lower().find(':'));
+        let names = text.part(colon.unwrap_or(open) + 1..text.lower().rfind(')')?).split(b',');
+        let names = names.into_iter().map(|text| Expr { kind: ExprKind::Name, text });
+        let locality = match text.base_name() {
+            "local" => Locality::Local,
+            "local_init" => Locality::LocalInit,
+            "reduce" => Locality::Reduce(text.part(open + 1..colon?)),
+            "shared" => {
+                header.shared.extend(names);
+                return Some(());
             }
-        }
-        Some(locals)
+            _ => return None,
+        };
+        header.locals.extend(names.map(|name| (locality.clone(), name)));
+        Some(())
     }
 
     fn counter(&self, node: Node, depth: usize) -> Option<Counter> {
@@ -185,6 +191,8 @@ impl Lower<'_> {
             counters,
             mask: optional(mask, |mask| super::expression(&self.fragment(mask)))?,
             locals: Vec::new(),
+            shared: Vec::new(),
+            index_type: None,
         })
     }
 

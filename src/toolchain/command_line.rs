@@ -157,6 +157,11 @@ impl CommandLine {
         wanted.into_iter().filter(|(_, is_wanted)| *is_wanted).flat_map(|(words, _)| words).collect()
     }
 
+    pub fn do_concurrent(&self) -> Option<offlift::DoConcurrent> {
+        let place = self.options().rev().find_map(|option| option.strip_prefix("-fdo-concurrent-to-openmp="))?;
+        Some(if place == "device" { offlift::DoConcurrent::Device } else { offlift::DoConcurrent::Host })
+    }
+
     /// What follows the last `-O`.
     pub fn optimisation(&self) -> Option<&str> {
         self.options().rev().find_map(|option| option.strip_prefix("-O"))

@@ -8,6 +8,7 @@ mod constructor;
 mod defined;
 mod derived;
 mod forall;
+mod formula;
 mod masked;
 mod operand;
 mod placement;
@@ -23,5 +24,7 @@ mod transform;
 mod view;
 
 pub use placement::{Rest, is_out_of_reach, place};
-pub use scalariser::Scalariser;
+pub use scalariser::{Scalariser, constant_size};
 pub use storage::is_last_resort;
+
+pub use formula::Formula;

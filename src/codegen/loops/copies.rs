@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::local::{automatic, local_copy, require_assignable};
 use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
+use crate::kernel::DeclaredReduction;
 use crate::message::Proof;
 use crate::omp::{Clause, Operator};
 use crate::sema::{Attributes, Node, Redeclaration};
@@ -135,6 +136,22 @@ impl<'c, 'a> Copies<'c, 'a> {
         }
         let element = if indices.is_empty() { String::new() } else { format!("({})", indices.iter().join(", ")) };
         self.after += &loops.around(operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}")));
+        Ok(())
+    }
+
+    /// The same for a reduction of the user's, whose copies merge one at a time.
+    pub fn reduce_by(&mut self, name: &Fragment, reduction: &DeclaredReduction) -> Proof<()> {
+        let holder = self.holder(name)?;
+        let (original, own) = (name.spelled(), holder.as_str());
+        if !reduction.initialiser.is_empty() {
+            self.before +=
+                &Frame::associate([("omp_priv", own), ("omp_orig", original)]).around(&reduction.initialiser);
+            self.start += &format!("{name} = {holder}\n");
+        }
+        self.finish += &format!("{holder} = {name}\n");
+        let merge =
+            Frame::directive("critical", "").holding(Frame::associate([("omp_out", original), ("omp_in", own)]));
+        self.after += &merge.around(&reduction.combiner);
         Ok(())
     }
 

@@ -26,6 +26,7 @@ const TEAM_SIZE: u32 = 128;
 const MAX_TEAMS: u32 = 3200;
 /// Each thread of a reduction by hand ends with atomic updates of the same few addresses.
 const MAX_TEAMS_WITH_ATOMICS: u32 = 256;
+const MAX_TEAMS_WITH_LOCK: u32 = 32;
 
 pub struct Dispatch<'d, 'a> {
     cx: &'d Generator<'d>,
@@ -136,10 +137,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     /// OpenMP allows no `atomic` directly in the `teams` that remains of a `distribute`, but one in a `parallel` there.
     fn needs_parallel_for_atomics(&self) -> bool {
         let region = self.nest.region;
-        let is_array = |name: &Fragment| region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0));
+        let is_aggregate = |name: &Fragment| {
+            region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0) || !variable.is_number())
+        };
         !self.workers.threads
             && (region.nested().any(|inner| inner.has(Leaf::Atomic))
-                || region.directive.reductions().any(|(_, name)| is_array(name)))
+                || region.directive.reductions().any(|(_, name)| is_aggregate(name)))
             && region
                 .nested()
                 .chain(region.called_regions())
@@ -252,7 +255,8 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         let is_given = |clause| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
         let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
         let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
-        let (Some(teams), Some(target), false) = (teams, target, self.nest.may_ask_for_ids()) else { return false };
+        let is_left_open = !sharing.has_lock && self.nest.may_ask_for_ids();
+        let (Some(teams), Some(target), false) = (teams, target, is_left_open) else { return false };
         let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
         let mut clauses = Vec::new();
         if self.workers.threads && !is_given(ClauseKind::ThreadLimit) && !is_given(ClauseKind::NumThreads) {
@@ -260,8 +264,12 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         }
         let count = (!is_given(ClauseKind::NumTeams)).then(|| format!("{p}teams"));
         if let Some(count) = &count {
-            let (trips, most) =
-                (self.space.trips(), if sharing.has_atomics { MAX_TEAMS_WITH_ATOMICS } else { MAX_TEAMS });
+            let trips = self.space.trips();
+            let most = match (sharing.has_lock, sharing.has_atomics) {
+                (true, _) => MAX_TEAMS_WITH_LOCK,
+                (_, true) => MAX_TEAMS_WITH_ATOMICS,
+                _ => MAX_TEAMS,
+            };
             let is_few = format!("{trips} < {}", u64::from(most) * u64::from(size));
             let at_least_one = if size == 1 { format!("if ({count} < 1) {count} = 1") } else { String::new() };
             let block =

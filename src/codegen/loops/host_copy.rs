@@ -48,10 +48,7 @@ impl HostCopies {
         require!(!target.directive.lists(ClauseKind::Depend, name.lower()), "`{name}` is also in `depend`");
         require!(!variable.lifecycle()?.finaliser, "the type of `{name}` has a finaliser");
         let holder = format!("{prefix}host{}", self.outer.variable_count() + 1);
-        let deferred_shape = match variable.rank()? {
-            0 => String::new(),
-            rank => format!("({})", vec![":"; rank].join(", ")),
-        };
+        let deferred_shape = variable.deferred_shape()?;
         let type_text = || variable.type_text(at, cx.spelling());
         // Unlike `=`, `allocate` never calls a defined assignment.
         let assignable = |fixed| if with_value { require_assignable(at, &variable).map(|()| fixed) } else { Ok(fixed) };

@@ -2,6 +2,7 @@
 
 mod body;
 mod by_hand;
+mod concurrent;
 mod copies;
 mod directives;
 mod dispatch;
@@ -21,3 +22,5 @@ pub use local::{local_copy, require_assignable};
 pub use prepare::into_one_arm;
 pub use reduction::require_atomic_type;
 pub use space::Space;
+
+pub use concurrent::into_do_loops;

@@ -25,8 +25,11 @@ pub struct Sharing<'s, 'a> {
     pub host: HostCopies,
     pub directives: Directives,
     pub has_atomics: bool,
-    /// A `reduction` clause stays on `teams`.
+    /// Each thread ends by taking a lock.
+    pub has_lock: bool,
+    /// A scalar is reduced across teams that have no threads, or by a `reduction` clause that stays on `teams`.
     pub has_team_reduction: bool,
+    merges_under_teams: bool,
     taken_from_teams: Vec<Fragment>,
 }
 
@@ -78,7 +81,9 @@ impl<'s, 'a> Sharing<'s, 'a> {
             host,
             directives,
             has_atomics: false,
+            has_lock: false,
             has_team_reduction: false,
+            merges_under_teams: false,
             taken_from_teams: Vec::new(),
         })
     }
@@ -113,7 +118,13 @@ impl<'s, 'a> Sharing<'s, 'a> {
         let has_both = self.directives.has(Leaf::Parallel) && region.do_loop.is_some();
         for name in clause.items() {
             require!(name.base_name() == name.lower(), "the reduction is over `{name}`, which is a part of a variable");
-            let is_scalar = self.at.variable(&name)?.rank()? == 0;
+            let variable = self.at.variable(name)?;
+            let is_scalar = variable.rank()? == 0;
+            if let Some(definition) = variable.derived_type()?.filter(|_| is_scalar) {
+                self.copies.reduce_by(name, &self.at.declared_reduction(clause, definition)?)?;
+                self.has_lock = true;
+                continue;
+            }
             let teams = region
                 .and_wrappers()
                 .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists(ClauseKind::Reduction, name.lower()));
@@ -133,6 +144,17 @@ impl<'s, 'a> Sharing<'s, 'a> {
                     self.copies.rename(&name, &reduced)?;
                     teams.into_iter().for_each(|teams| self.share_among_teams(teams, &name, fix));
                     &[Leaf::Parallel]
+                } else if is_scalar
+                    && teams.is_some()
+                    && !self.directives.has(Leaf::Parallel)
+                    && region.do_loop.is_some()
+                    && !is_confused
+                    && self.copies.can_reduce(name, clause)
+                {
+                    self.copies.reduce(name, &Operator::of(clause)?)?;
+                    teams.into_iter().for_each(|teams| self.share_among_teams(teams, name, fix));
+                    (self.has_atomics, self.has_team_reduction, self.merges_under_teams) = (true, true, true);
+                    &[]
                 } else if is_scalar
                     && !is_separate_loop
                     && (self.directives.has(Leaf::Teams) || self.directives.has(Leaf::Parallel))
@@ -166,6 +188,9 @@ impl<'s, 'a> Sharing<'s, 'a> {
     /// Completes the reductions across teams.
     pub fn finish(&mut self, fix: &mut Fix) {
         self.team_copies.merge_on_one_thread();
+        if self.merges_under_teams {
+            self.copies.merge_on_one_thread();
+        }
         for teams in self
             .region
             .and_wrappers()

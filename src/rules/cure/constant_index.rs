@@ -8,7 +8,7 @@ use crate::codegen::{Declarations, Frame, enclose_on_host};
 use crate::edit::{Fix, spliced};
 use crate::kernel::{Nest, Site};
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::Leaf;
+use crate::omp::{ClauseKind, Leaf, MapType};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Lookup, Node, Region};
@@ -212,5 +212,6 @@ fn copy_on_host(cx: &Context, fix: &mut Fix, kernel: Region, copies: &[(String, 
         assignments += &format!("{copy} = {}\n", reference.name);
     }
     let names = copies.iter().map(|(copy, _)| copy).join(", ");
-    enclose_on_host(fix, kernel, "to", &names, &Frame::block(&declarations).first(assignments))
+    require!(!kernel.has_clause(ClauseKind::Nowait), "the host does not wait for the kernel");
+    enclose_on_host(fix, kernel, &[(MapType::To, &names)], &Frame::block(&declarations).first(assignments))
 }

@@ -1,9 +1,13 @@
 //! Rules for code that flang rejects, cannot link or gets wrong.
 
 pub mod array_syntax;
+pub mod calls;
 pub mod constant_index;
 pub mod constructs;
+pub mod device_math;
+pub mod device_print;
 pub mod exchanged_arguments;
+mod expansion;
 pub mod mapping;
 pub mod ordered;
 pub mod real_modulo;

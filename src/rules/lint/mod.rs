@@ -1,6 +1,7 @@
 //! Rules that report, and change nothing.
 
 pub mod invalid_directive;
+pub mod lost_result;
 pub mod missing_private;
 pub mod runtime_call;
 

@@ -1,14 +1,14 @@
 //! Reports what still calls the Fortran runtime or uses the heap on the device.
 
-use crate::analysis::{Call, Need, is_constant};
-use crate::codegen::is_last_resort;
+use crate::analysis::{Call, Need, header_parts, is_constant};
+use crate::codegen::{Formula, is_last_resort};
 use crate::message::{Proof, Reason, reason};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::Node;
 use crate::source::words::names;
-use crate::syntax::{Construct, Head, Stmt, argument};
+use crate::syntax::{Construct, Expr, Head, Stmt, argument};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -28,9 +28,7 @@ fn advice(intrinsic: &str) -> Option<&'static str> {
         "pack" | "unpack" => "write it as a loop",
         "trim" | "repeat" | "adjustl" | "adjustr" | "scan" | "verify" => "work on substrings of fixed length",
         "transfer" => "use EQUIVALENCE or `c_f_pointer` for it",
-        "exponent" | "fraction" | "scale" | "set_exponent" | "spacing" | "rrspacing" | "nearest" | "erfc_scaled" => {
-            "compute it by arithmetic, or on the host"
-        }
+
         "random_number" | "random_seed" => "use a generator of your own, or fill an array on the host",
         "cpu_time" | "system_clock" | "date_and_time" => "use `omp_get_wtime`",
         "associated" => "compare addresses from `c_loc` instead",
@@ -44,12 +42,32 @@ fn check(cx: &Context, node: Node) -> Proof<()> {
     if node.head() == Head::Specification {
         return Ok(());
     }
+    if !cx.is_build()
+        && Formula::may_be_in(node)
+        && let Some(formula) = first_formula(node)
+    {
+        report(
+            cx,
+            node,
+            Need::Runtime,
+            &format!("`{formula}`"),
+            "build with `offlift wrap` or `offlift rewrite`, which compute it in place",
+        );
+    }
     let text = node.text().lower();
     if node.head() == Head::Action {
         match node.syntax().action() {
-            Stmt::Io(_) => {
-                report(cx, node, Need::Runtime, "an I/O statement", "store the values, and print them on the host")
-            }
+            Stmt::Io(_) if !node.is_host_only() => report(
+                cx,
+                node,
+                Need::Runtime,
+                "an I/O statement",
+                if cx.is_build() {
+                    "store the values, and do it on the host"
+                } else {
+                    "to print from a kernel, build with `offlift wrap` or `offlift rewrite`"
+                },
+            ),
             Stmt::Allocation(_) if node.mentions("allocate") && !is_last_resort(node) => {
                 report(cx, node, Need::Heap, "`allocate`", "use an array of fixed size, or allocate on the host");
             }
@@ -73,7 +91,8 @@ fn need_of(at: Node, call: &Call) -> Option<Need> {
             argument(call.arguments, 1, "dim").filter(|dim| !is_constant(at, dim)).map(|_| Need::MaybeRuntime)
         }
         "associated" => argument(call.arguments, 1, "target").map(|_| Need::MaybeRuntime),
-        "is_contiguous" | "trim" | "transfer" | "nearest" => Some(Need::MaybeRuntime),
+
+        "is_contiguous" | "trim" | "transfer" => Some(Need::MaybeRuntime),
         _ => Some(Need::Runtime),
     }
 }
@@ -104,4 +123,15 @@ fn may_skip_its_body(opening: Node) -> bool {
         Stmt::DoWhile(_) | Stmt::DoConcurrent(_) => true,
         _ => opening.opens(Construct::If) || opening.opens(Construct::Select),
     }
+}
+
+fn first_formula(node: Node<'_>) -> Option<&Expr> {
+    let mut pending = match node.syntax().action() {
+        Stmt::Assignment { value, .. } => vec![value],
+        Stmt::Call { arguments, .. } => arguments.iter().collect(),
+        _ => Vec::new(),
+    };
+    pending.extend(header_parts(node.syntax()));
+    std::iter::from_fn(|| pending.pop().inspect(|expr| pending.extend(expr.children())))
+        .find(|expr| Formula::of(node, expr).is_some())
 }

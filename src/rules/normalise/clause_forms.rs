@@ -5,10 +5,10 @@ use itertools::Itertools;
 use crate::codegen::{remove_clause, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Clause, ClauseKind, Implicitly, Leaf};
+use crate::omp::{Clause, ClauseKind, Implicitly, Leaf, VariableCategory};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::Region;
+use crate::sema::{Attributes, Entity, Region};
 use crate::syntax::{Category, Construct, Fragment};
 use crate::{Defect, Profile, Status};
 
@@ -26,6 +26,12 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context, region: Region) -> Proof<()> {
     if region.has(Leaf::Transfer) {
         return wait_for_dependences(cx, region);
+    }
+    if region.directive.is_unroll() && region.is_on_device() {
+        return drop_unroll(cx, region);
+    }
+    if region.directive.default_maps().count() > 1 {
+        return spell_out_default_maps(cx, region);
     }
     let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
     for clause in region.directive.clauses.iter().filter(|_| region.is_on_device()) {
@@ -104,4 +110,63 @@ fn wait_for_dependences(cx: &Context, region: Region) -> Proof<()> {
     }
     fix.before(region.node, waiting);
     cx.propose(region.node, fix)
+}
+
+/// flang rejects the clauses of `unroll`, and the loop does the same without it.
+fn drop_unroll(cx: &Context, region: Region) -> Proof<()> {
+    region.require_bound()?;
+    let mut fix = Fix::new("dropped `unroll`");
+    region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
+    cx.propose(region.node, fix)
+}
+
+/// flang allows one `defaultmap`. The variables that the others cover get clauses of their own.
+fn spell_out_default_maps(cx: &Context, kernel: Region) -> Proof<()> {
+    let maps = kernel.directive().default_maps().collect_vec();
+    let is_valid = maps.iter().all(|map| map.category.is_some()) && maps.iter().map(|map| map.category).all_unique();
+    require!(is_valid, fault: "two `defaultmap` clauses cover the same variables");
+    kernel.require_bound()?;
+    kernel.node.require_understood(kernel.contents())?;
+    kernel.require_known_names()?;
+    let mut fix = Fix::new(reason!("spelled out {}", listed(maps[1..].iter().map(|map| &map.clause.text))));
+    let names = kernel.outer_names().iter().map(|outer| &outer.name);
+    let variables =
+        names.filter_map(|name| Some((name, kernel.node.variable(name).ok()?))).filter(|(name, variable)| {
+            let is_listed = kernel.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
+                || kernel
+                    .directive
+                    .lists_in(&[ClauseKind::Map, ClauseKind::IsDevicePtr, ClauseKind::HasDeviceAddr], name.lower());
+            !is_listed
+                && !kernel.has_loop_index(name.lower())
+                && !variable.has(Attributes::PARAMETER)
+                && variable.is_declare_target() != Some(true)
+        });
+    for map in &maps[1..] {
+        let covered = variables
+            .clone()
+            .filter(|(_, variable)| map.covers(category_of(variable)))
+            .map(|(name, _)| name)
+            .join(", ");
+        remove_clause(&mut fix, kernel.node, map.clause);
+        match map.behaviour {
+            _ if covered.is_empty() => {}
+            Implicitly::Default => {}
+            Implicitly::Rejected => return Err(reason!(fault: "`{}` needs a clause for `{covered}`", map.clause.text)),
+            Implicitly::Firstprivate => _ = fix.add_clause(kernel.node, format!("firstprivate({covered})")),
+            Implicitly::Mapped => _ = fix.add_clause(kernel.node, format!("map({}: {covered})", map.map_words)),
+        }
+    }
+    cx.propose(kernel.node, fix)
+}
+
+fn category_of(variable: &Entity) -> VariableCategory {
+    if variable.has(Attributes::POINTER) {
+        VariableCategory::Pointer
+    } else if variable.has(Attributes::ALLOCATABLE) {
+        VariableCategory::Allocatable
+    } else if variable.rank() == Ok(0) && variable.is_number() {
+        VariableCategory::Scalar
+    } else {
+        VariableCategory::Aggregate
+    }
 }

@@ -2,7 +2,10 @@
 
 pub mod clause_forms;
 pub mod collapse;
+pub mod declare_target;
 pub mod default_private;
+pub mod do_concurrent;
+pub mod late_requires;
 pub mod loop_construct;
 pub mod parallel_if;
 pub mod private_size;

@@ -19,7 +19,7 @@ subroutine arrays(maybe, shaky, part, whole, asked, hidden, rare, lent, n)
   !$omp target teams distribute parallel do map(part(1:n))
   do i = 1, n
     resident(i) = maybe(i) + shaky(i) + varying(i) + part(i) + lent(i) + hidden(i) + asked(i) + whole(i)
-    if (allocated(asked)) print *, whole
+    if (allocated(asked)) read *, whole
     block
       real :: hidden
       hidden = 1

@@ -13,7 +13,7 @@ program p
   allocate(s%u(10), source=0d0)
   !$omp target enter data map(to: s, s%u)
   if (omp_get_num_devices() > 0) s%dt = 5  ! host only
-  !$omp target teams distribute parallel do
+  !$omp target teams distribute parallel do map(tofrom: s)
   do i = 1, 10
     s%u(i) = s%dt
   end do

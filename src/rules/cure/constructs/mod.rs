@@ -1,6 +1,8 @@
 //! Cures for loops, tasks and clauses that flang rejects, or runs otherwise than OpenMP says.
 
 pub mod cycle;
+pub mod device_atomic;
+pub mod device_critical;
 pub mod device_sections;
 pub mod device_task;
 pub mod distribute_parallel;

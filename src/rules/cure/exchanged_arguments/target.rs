@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use crate::analysis::{Edge, Mode};
+use crate::analysis::{Edge, Mode, is_only_called};
+use crate::codegen::specify;
 use crate::edit::{Fix, spliced};
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::Leaf;
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Designator, Lookup, Node};
-use crate::source::Class;
 use crate::source::words::names;
 use crate::syntax::{Construct, Fragment, Head, Stmt};
 
@@ -38,26 +38,6 @@ pub fn cure(cx: &Context, caller: Node, procedure: Node, dummies: &[&str]) -> Pr
     Ok(fix)
 }
 
-/// Adds a specification to a unit: after the last that mentions one of the names, or else after the last of all.
-fn specify(fix: &mut Fix, unit: Node, near: &[&Fragment], code: String) {
-    let specifications = unit.children().take_while(|child| child.head() != Head::Contains).filter(|child| {
-        matches!(child.head(), Head::Specification | Head::Open(Construct::Interface | Construct::Type))
-            && child.first_word() != "format"
-            && child.first_word() != "data"
-    });
-    let is_anchor = |node: &Node| unit.implies(*node) && !node.read_only;
-    let mentions =
-        |node: &Node| node.head() == Head::Specification && near.iter().any(|name| node.mentions(name.lower()));
-    let last = specifications.clone().filter(mentions).last().filter(is_anchor).or(specifications.last());
-    match last.map_or(unit, Node::last) {
-        anchor if is_anchor(&anchor) => fix.after(anchor, code).share(anchor),
-        hidden => {
-            let is_next = |node: &Node| is_anchor(node) && matches!(node.class, Class::Code | Class::Omp);
-            fix.before(unit.span_of(hidden.id..unit.last().id).find(is_next).unwrap_or(unit.last()), code)
-        }
-    };
-}
-
 /// Between two targets, an array assignment needs a temporary, which flang takes from the heap.
 fn require_no_new_temporary(procedure: Node, dummies: &[&Fragment]) -> Proof<()> {
     for dummy in dummies {
@@ -82,21 +62,6 @@ fn require_no_new_temporary(procedure: Node, dummies: &[&Fragment]) -> Proof<()>
         require!(!overlaps, "with TARGET dummies, the assignment at line {} would need the heap", node.line());
     }
     Ok(())
-}
-
-/// Whether nothing depends on the procedure's characteristics, as an actual argument or a binding would.
-fn is_only_called(host: Node, procedure: Node, name: &str) -> bool {
-    let is_result = procedure.header().and_then(|header| header.result.as_ref()).is_some_and(|own| own.lower() == name);
-    host.mentions_of(name).filter(|node| node.class == Class::Code).all(|node| {
-        let is_own = (procedure.id..=procedure.last().id).contains(&node.id);
-        let calls = || node.edges().iter().filter(|edge| edge.name.text.lower() == name).count();
-        node == procedure
-            || (is_own && is_result)
-            || matches!(node.head(), Head::End(_) | Head::Open(Construct::Interface))
-            || node.first_word() == "private"
-            || node.parent().is_some_and(|parent| parent.opens(Construct::Interface))
-            || names(node.text().lower()).filter(|&word| word == name).count() == calls()
-    })
 }
 
 /// Copies a procedure, and points its host's device code at the copy. The next round finds that one private.

@@ -7,12 +7,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::item::{Destination, has_data, no_elements, parent, with_data};
+use crate::codegen::Host;
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Entity, Lookup, Node, Part};
 use crate::source::words::mentions;
-use crate::syntax::{Category, Construct, Head};
+use crate::syntax::Category;
 
 /// Statements for the directive's place, and the procedure that they call if the unit lacks it.
 pub struct Sending {
@@ -23,13 +24,6 @@ pub struct Sending {
 pub struct Procedure {
     name: String,
     text: String,
-}
-
-/// The procedure whose CONTAINS part serves a statement.
-struct Host<'a> {
-    unit: Node<'a>,
-    contains: Option<Node<'a>>,
-    end: Node<'a>,
 }
 
 /// What this round adds to a host.
@@ -63,14 +57,15 @@ fn by_call<'a>(
     destination: &Destination,
     detaches: bool,
 ) -> Proof<Sending> {
-    let host = Host::of(cx, at)?;
+    let host = Host::of(at)?;
+    cx.require_editable(host.end)?;
     let text = procedure_text(cx, host.end, component, destination.device.is_some(), detaches)?;
-    let (name, procedure) = match host.existing(&text) {
+    let (name, procedure) = match existing(&host, &text) {
         Some(name) => (name, None),
         None => {
             let additions = cx.per_unit(host.unit, Additions::default);
             let mut names = additions.names.borrow_mut();
-            let name = names.entry(text.clone()).or_insert_with(|| host.new_name(cx, &component.entity)).clone();
+            let name = names.entry(text.clone()).or_insert_with(|| new_name(&host, cx, &component.entity)).clone();
             (name.clone(), Some(Procedure { text: text.replace('@', &name), name }))
         }
     };
@@ -145,43 +140,26 @@ fn dummy_type<'a>(cx: &Context, at: Node<'a>, entity: &Entity<'a>) -> Proof<(Str
     Ok((format!("!$ use {module_name}, only: {name}\n"), format!("{keyword}({name})")))
 }
 
-impl<'a> Host<'a> {
-    fn of(cx: &Context, at: Node<'a>) -> Proof<Self> {
-        let unit = at.unit().host().filter(|host| !host.opens(Construct::Module)).unwrap_or(at.unit());
-        let end = unit.children().find(|child| matches!(child.head(), Head::End(_))).unwrap_or(unit.last());
-        let contains = unit.children().take_while(|&child| child != end).find(|child| child.head() == Head::Contains);
-        end.require_sound_unit()?;
-        cx.require_editable(end)?;
-        // Under a condition of its own, a directive may use types that other configurations lack.
-        let is_unconditional = contains.iter().chain([&at]).all(|&statement| end.implies(statement));
-        require!(is_unconditional, "the directive is under a preprocessor condition");
-        Ok(Self { unit, contains, end })
-    }
+fn existing(host: &Host, text: &str) -> Option<String> {
+    let procedures = host.unit.outermost(host.contains?.id + 1..host.end.id);
+    let named = procedures.filter_map(|procedure| Some((procedure, procedure.unit_name()?.to_string())));
+    named.into_iter().find(|(procedure, name)| procedure.starts(&text.replace('@', name))).map(|found| found.1)
+}
 
-    fn existing(&self, text: &str) -> Option<String> {
-        let procedures = self.unit.outermost(self.contains?.id + 1..self.end.id);
-        let named = procedures.filter_map(|procedure| Some((procedure, procedure.unit_name()?.to_string())));
-        named.into_iter().find(|(procedure, name)| procedure.starts(&text.replace('@', name))).map(|found| found.1)
-    }
-
-    fn new_name(&self, cx: &Context, component: &Entity) -> String {
-        let outermost = self.unit.host().unwrap_or(self.unit);
-        let mut names =
-            std::iter::repeat_with(|| cx.unique_name(&format!("send_bounds_of_{}", component.name), outermost));
-        names.find(|name| !matches!(self.end.lookup(name), Lookup::Found(_))).unwrap_or_default()
-    }
+fn new_name(host: &Host, cx: &Context, component: &Entity) -> String {
+    let outermost = host.unit.host().unwrap_or(host.unit);
+    let mut names = std::iter::repeat_with(|| cx.unique_name(&format!("send_bounds_of_{}", component.name), outermost));
+    names.find(|name| !matches!(host.end.lookup(name), Lookup::Found(_))).unwrap_or_default()
 }
 
 /// Adds the procedures that no other directive has added in this round. The fix claims nothing, so it always lands.
 pub fn add_procedures(cx: &Context, at: Node, procedures: impl IntoIterator<Item = Procedure>) -> Proof<()> {
     let mut fix = Fix::preparation();
     for Procedure { name, text } in procedures {
-        let host = Host::of(cx, at)?;
+        let host = Host::of(at)?;
         let additions = cx.per_unit(host.unit, Additions::default);
         let mut added = additions.added.borrow_mut();
-        if added.is_empty() && host.contains.is_none() {
-            fix.before(host.end, "contains");
-        }
+        host.add_contains(cx, &mut fix);
         if !added.contains(&name) {
             fix.before(host.end, format!("! Sends the bounds of a component that has been mapped before.\n{text}"));
             fix.share(host.end);

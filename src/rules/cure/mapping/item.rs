@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::codegen::{Frame, remove_clause};
+use crate::codegen::{Frame, make_synchronous, remove_items};
 use crate::edit::Fix;
 use crate::message::{Proof, require};
-use crate::omp::{ClauseKind, Leaf, Map};
+use crate::omp::{Clause, ClauseKind, Leaf, Map, Transfer};
 use crate::sema::{Attributes, Designator, Entity, Node, Part, Region};
 use crate::syntax::{Category, Expr, ExprKind, Fragment, expression};
 
@@ -47,8 +47,13 @@ impl<'a> Item<'a> {
 
 /// Moves items into a `map` clause of their own, which `change` derives from the one that they are in.
 pub fn retype<'a>(fix: &mut Fix, region: Region<'a>, items: &[&Item], change: impl Fn(Map<'a>) -> Map<'a>) {
+    respell(fix, region, &items.iter().map(|item| &item.expr.text).collect_vec(), change);
+}
+
+/// The same for any items, given by their text.
+pub fn respell<'a>(fix: &mut Fix, region: Region<'a>, items: &[&Fragment], change: impl Fn(Map<'a>) -> Map<'a>) {
     for map in region.directive().maps() {
-        let moves = |own: &&Fragment| items.iter().any(|item| item.expr.text.span() == own.span());
+        let moves = |own: &&Fragment| items.iter().any(|item| item.span() == own.span());
         let (moved, others): (Vec<_>, Vec<_>) = map.clause.items().iter().partition(moves);
         if let Some(changed) = change(map.clone()).respelled(&moved) {
             fix.splice(
@@ -60,25 +65,9 @@ pub fn retype<'a>(fix: &mut Fix, region: Region<'a>, items: &[&Item], change: im
     }
 }
 
-/// `nowait` only allows a directive to be deferred.
-pub fn make_synchronous(fix: &mut Fix, region: Region) {
-    let end = region.end_node().zip(region.end.as_ref().map(|end| &end.1));
-    for (node, directive) in [(region.node, region.directive())].into_iter().chain(end) {
-        directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(fix, node, clause));
-    }
-}
-
-/// Whether flang reaches a part through a descriptor.
-fn has_descriptor(part: &Part) -> bool {
-    let entity = &part.entity;
-    entity.has(Attributes::ALLOCATABLE | Attributes::POINTER)
-        || entity.category() == Ok(Category::Polymorphic)
-        || entity.explicit_bounds().is_none() && entity.rank() != Ok(0)
-}
-
 /// The item's allocatable and pointer components, from the outermost.
 pub fn indirect_components<'d, 'a, 'e>(item: &'d Designator<'a, 'e>) -> impl Iterator<Item = &'d Part<'a, 'e>> {
-    item.parts[1..].iter().filter(|part| has_descriptor(part))
+    item.parts[1..].iter().filter(|part| part.entity.has_descriptor())
 }
 
 /// The record that holds a component.
@@ -90,7 +79,7 @@ pub fn parent<'e>(component: &Part<'_, 'e>) -> Option<&'e Expr> {
 /// clause to all of that record.
 pub fn indirect_parent<'e>(at: Node, item: &'e Expr) -> Option<&'e Expr> {
     let parts = at.designator(item).ok()?.parts;
-    let (_, next) = parts.iter().tuple_windows().filter(|(part, _)| has_descriptor(part)).last()?;
+    let (_, next) = parts.iter().tuple_windows().filter(|(part, _)| part.entity.has_descriptor()).last()?;
     parent(next).filter(|parent| at.is_scalar(parent) == Ok(true))
 }
 
@@ -105,7 +94,7 @@ pub fn has_data(at: Node, component: &Part, name: impl std::fmt::Display) -> Pro
 pub fn is_plain_data(item: &Designator) -> bool {
     let last = item.last();
     item.parts.len() > 1
-        && has_descriptor(last)
+        && last.entity.has_descriptor()
         && item.substring.is_none()
         && last.entity.lifecycle().is_ok_and(|inner| !inner.pointers && !inner.allocatables)
         && last.entity.category() != Ok(Category::Polymorphic)
@@ -150,6 +139,11 @@ impl Destination {
         clauses.iter().filter_map(|(name, value)| Some(format!("{name}({})", value.as_ref()?))).collect()
     }
 
+    /// What keeps other statements from running where the directive does nothing.
+    pub fn guard(&self) -> Frame {
+        self.condition.as_ref().map(Frame::when).unwrap_or_default()
+    }
+
     /// With a further condition.
     pub fn clauses_if(&self, test: &str) -> Vec<String> {
         let condition = self.condition.as_ref().map_or(test.to_owned(), |own| format!("({own}) .and. {test}"));
@@ -161,4 +155,27 @@ pub fn require_repeatable(at: Node, expr: &Expr) -> Proof<()> {
     let has_effects = at.effects_of(expr).may_have_side_effects();
     require!(!has_effects, "`{expr}` calls a function that may have side effects");
     Ok(())
+}
+
+/// The items of a `target update` that are understood, each with its clause.
+pub fn updated_items(region: Region<'_>) -> Vec<(&Clause, Expr)> {
+    let is_update = region.directive.transfer() == Some(Transfer::Update);
+    let clauses = region.directive().clauses.iter();
+    let motions = clauses.filter(|clause| is_update && matches!(clause.kind, ClauseKind::To | ClauseKind::From));
+    let items =
+        motions.flat_map(|clause| clause.items().iter().filter_map(move |item| Some((clause, expression(item)?))));
+    items.filter(|(_, item)| region.node.designator(item).is_ok()).collect()
+}
+
+/// Takes items out of a directive that moves data, which goes if it has no others.
+pub fn take_out(fix: &mut Fix, region: Region, items: &[&Fragment]) {
+    const LISTS: [ClauseKind; 5] =
+        [ClauseKind::To, ClauseKind::From, ClauseKind::Map, ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr];
+    let goes = |item: &Fragment| items.iter().any(|taken| taken.span() == item.span());
+    if LISTS.into_iter().flat_map(|kind| region.directive.items(kind)).all(|item| goes(&item)) {
+        region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
+    } else {
+        LISTS.into_iter().for_each(|kind| remove_items(fix, region, kind, goes));
+        make_synchronous(fix, region);
+    }
 }

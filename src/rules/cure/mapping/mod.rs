@@ -2,8 +2,16 @@
 
 mod bounds;
 mod data_region;
+pub mod deep_record;
+pub mod device_address;
+pub mod empty_array;
 mod item;
 pub mod map_component;
+pub mod optional_argument;
 mod parent;
 pub mod resident_record;
+pub mod short_string;
 pub mod update_component;
+pub mod update_section;
+
+pub use item::Destination;

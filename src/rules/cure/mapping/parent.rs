@@ -2,10 +2,8 @@
 
 use itertools::Itertools;
 
-use super::item::{
-    Destination, Item, has_data, indirect_components, is_plain_data, make_synchronous, retype, with_data,
-};
-use crate::codegen::{Frame, into_one_arm, wait_for};
+use super::item::{Destination, Item, has_data, indirect_components, is_plain_data, retype, with_data};
+use crate::codegen::{Frame, into_one_arm, make_synchronous, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, MapType, Modifier};

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, make_synchronous, require_repeatable};
+use super::item::{Destination, require_repeatable};
 use crate::analysis::may_be_resident;
-use crate::codegen::{Declarations, Frame, into_one_arm, wait_for};
+use crate::codegen::{Declarations, Frame, into_one_arm, make_synchronous, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, MapType, Modifier};

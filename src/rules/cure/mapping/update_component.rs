@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, indirect_parent, is_plain_data, make_synchronous, require_repeatable, with_data};
-use crate::codegen::{Frame, remove_items};
+use super::item::{Destination, indirect_parent, is_plain_data, require_repeatable, take_out, with_data};
+use crate::codegen::Frame;
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Clause, ClauseKind, Modifier, Transfer};
+use crate::omp::{ClauseKind, Modifier, Transfer};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
@@ -90,11 +90,6 @@ fn fetch_data_alone(cx: &Context, region: Region) -> Proof<Option<Fix>> {
             );
         }
     }
-    if motions.flat_map(Clause::items).count() == fetched.len() {
-        fix.delete(at);
-    } else {
-        remove_items(&mut fix, region, ClauseKind::From, is_data);
-        make_synchronous(&mut fix, region);
-    }
+    take_out(&mut fix, region, &fetched.iter().collect_vec());
     Ok(Some(fix))
 }

@@ -4,6 +4,7 @@ pub mod array_reduction;
 pub mod default_init;
 pub mod firstprivate;
 pub mod last_value;
+pub mod record_reduction;
 pub mod shared_local;
 pub mod target_private;
 mod team_buffer;

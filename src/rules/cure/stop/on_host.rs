@@ -1,12 +1,12 @@
 //! Lets a thread note a STOP and leave its work, so that the host can stop when the kernel has finished.
 
-use crate::codegen::{Declarations, Frame, enclose_on_host};
+use crate::codegen::{Declarations, Frame, enclose_on_host, is_known_on_host};
 use crate::edit::{Fix, spliced};
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
-use crate::omp::{ClauseKind, Leaf};
+use crate::omp::{ClauseKind, Leaf, MapType};
 use crate::rules::context::Context;
-use crate::sema::{Attributes, Node, Region};
+use crate::sema::{Node, Region};
 use crate::source::Class;
 use crate::syntax::{Category, Expr, ExprKind, Stmt};
 
@@ -38,7 +38,13 @@ pub fn plan(cx: &Context, kernel: Region, stops: &[Node]) -> Proof<Fix> {
         on_host += &format!("if ({record}(0) == {number}) {}\n", plan.note(stop, number)?);
     }
     let block = Frame::block(Declarations::default().variable("integer", format!("{record}(0:{})", stops.len())));
-    enclose_on_host(&mut plan.fix, kernel, "tofrom", &record, &block.first(format!("{record}(0) = 0")).last(on_host))?;
+    require!(!kernel.has_clause(ClauseKind::Nowait), "the host does not wait for the kernel");
+    enclose_on_host(
+        &mut plan.fix,
+        kernel,
+        &[(MapType::ToFrom, &record)],
+        &block.first(format!("{record}(0) = 0")).last(on_host),
+    )?;
     plan.fix.claim(kernel.ids());
     Ok(plan.fix)
 }
@@ -51,12 +57,15 @@ impl<'a> Plan<'_, 'a> {
             stop.arm == self.kernel.node.arm || code.iter().chain(quiet).all(is_literal),
             "its code is conditional"
         );
-        require!(quiet.iter().all(|quiet| self.is_known_on_host(stop, quiet)), "only the device knows its QUIET");
+        require!(
+            quiet.iter().all(|quiet| is_known_on_host(self.kernel, stop, quiet)),
+            "only the device knows its QUIET"
+        );
         // `loop` regions may hold no `atomic`. Whichever thread's store is the last, the STOP that it names did run.
         let atomic =
             if stop.enclosing_regions().any(|region| region.has(Leaf::Loop)) { "" } else { "!$omp atomic write\n" };
         let (mut notes, mut passed_code) = (String::new(), None);
-        if let Some(code) = code.as_ref().filter(|code| !self.is_known_on_host(stop, code)) {
+        if let Some(code) = code.as_ref().filter(|code| !is_known_on_host(self.kernel, stop, code)) {
             require!(is_integer(stop, code), "only the device knows the text `{code}`");
             notes = format!("{atomic}{}({number}) = {code}\n", self.record);
             passed_code = Some((code.text.span(), format!("{}({number})", self.record)));
@@ -64,15 +73,6 @@ impl<'a> Plan<'_, 'a> {
         let exit = self.exit_from(stop.enclosing_regions().next().unwrap_or(self.kernel))?;
         self.fix.replace_action(stop, format!("{notes}{atomic}{}(0) = {number}\nexit {exit}", self.record))?;
         Ok(spliced(stop.action_text(), passed_code))
-    }
-
-    fn is_known_on_host(&self, at: Node, expr: &Expr) -> bool {
-        let effects = at.effects_of(expr);
-        effects.calls_only_intrinsics()
-            && effects.accesses.iter().all(|access| {
-                let constant = at.variable(access.name).ok().filter(|entity| entity.has(Attributes::PARAMETER));
-                constant.is_some() && constant == self.kernel.node.variable(access.name).ok()
-            })
     }
 
     /// The name of a BLOCK whose exit skips the rest of a region's body, and of the regions around it.

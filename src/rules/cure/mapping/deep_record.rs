@@ -1,0 +1,262 @@
+//! Cures directives that name a record with allocatable components.
+
+use itertools::Itertools;
+
+use super::item::{Destination, has_data, require_repeatable, take_out, updated_items};
+use crate::codegen::{Declarations, Frame, make_synchronous, only_with_openmp};
+use crate::edit::{Fix, spliced};
+use crate::message::{Proof, listed, reason, require};
+use crate::omp::{Clause, ClauseKind, Leaf, MapType, Modifier, Transfer};
+use crate::rules::context::Context;
+use crate::rules::{Check, Phase, Rule};
+use crate::sema::{Attributes, Entity, Node, Part, Region};
+use crate::source::Class;
+use crate::source::words::name_spans;
+use crate::syntax::{Expr, Fragment, Head, Stmt, expression};
+use crate::{Defect, Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "deep-record",
+    summary: "Moves the allocatable components of a record with it",
+    profile: Profile::Source,
+    phase: Phase::Cure,
+    defects: &[Defect::ShallowRecord],
+    doc: include_str!("deep_record.md"),
+    unmet: Status::Error,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    if region.directive.transfer() != Some(Transfer::Update) {
+        return map_by_components(cx, region).and_then(|()| map_what_is_used(cx, region));
+    }
+    let items = updated_items(region);
+    match items.iter().find(|(clause, _)| clause.has(Modifier::Mapper)) {
+        Some((clause, _)) => expand_mapper(cx, region, clause),
+        None => update_components(cx, region, &items),
+    }
+}
+
+/// The type of an item, if it has allocatable components at any depth.
+fn deep_type<'a>(at: Node<'a>, item: &Expr) -> Option<Node<'a>> {
+    let entity = at.designator(item).ok()?.last().entity.clone();
+    entity.derived_type().ok()?.filter(|definition| definition.type_lifecycle().is_ok_and(|life| life.allocatables))
+}
+
+/// With those that it inherits. Fails if code outside its module cannot name them all.
+fn components<'a>(at: Node<'a>, definition: Node<'a>) -> Proof<Vec<Entity<'a>>> {
+    let mut all = definition.parent_type()?.map(|parent| components(at, parent)).transpose()?.unwrap_or_default();
+    let own = definition.own_components()?;
+    let specifications = definition.children().take_while(|child| child.head() != Head::Contains);
+    let is_closed = specifications.into_iter().any(|child| child.text().lower() == "private");
+    let is_private = |one: &&Entity| one.has(Attributes::PRIVATE) || (is_closed && !one.has(Attributes::PUBLIC));
+    if let Some(hidden) = own.iter().find(is_private).filter(|_| at.ancestors().all(|outer| outer != definition.unit()))
+    {
+        return Err(reason!("the component `{}` is private", hidden.name));
+    }
+    all.extend(own);
+    Ok(all)
+}
+
+/// flang crashes on a record that holds one with allocatable components in its own storage, and on that one.
+fn map_by_components(cx: &Context, region: Region) -> Proof<()> {
+    let (at, mut fix, mut cured) = (region.node, Fix::preparation(), Vec::new());
+    let mapped = region.directive.items(ClauseKind::Map).iter().map(Fragment::compact).collect_vec();
+    let maps = region.directive().maps().filter(|map| !map.has(Modifier::Mapper));
+    let is_record =
+        |item: &&Fragment| at.variable(&item.part(0..item.base_name().len())).is_ok_and(|own| !own.is_number());
+    for item in maps.flat_map(|map| map.clause.items()).filter(is_record).filter_map(expression) {
+        let Some(definition) = deep_type(at, &item).filter(|&own| at.mapper(own, "default").is_none()) else {
+            continue;
+        };
+        let record = at.designator(&item)?;
+        let is_in_place = |own: &Entity| !own.has_descriptor() && own.rank() == Ok(0);
+        let is_inner = record.parts.len() > 1 && !region.has(Leaf::Transfer);
+        let holds_inner = definition
+            .own_components()?
+            .iter()
+            .any(|own| is_in_place(own) && own.lifecycle().is_ok_and(|life| life.allocatables));
+        if (is_inner || holds_inner) && is_in_place(&record.last().entity) && record.rank(at) == Ok(0) {
+            let parts = parts_of(at, &item.to_string(), definition)?;
+            let unlisted = parts.iter().filter(|part| !mapped.contains(&Fragment::new(part).compact())).join(", ");
+            fix.splice(at, item.text.span(), if unlisted.is_empty() { parts[0].clone() } else { unlisted });
+            cured.push(item.text);
+        }
+    }
+    fix.message = Some(reason!("mapped {} by its components", listed(&cured)));
+    cx.propose(at, fix)
+}
+
+/// The designators that make up a record, down to those that hold no allocatable one in their own storage.
+/// A pointer's target is no part of it.
+fn parts_of<'a>(at: Node<'a>, record: &str, definition: Node<'a>) -> Proof<Vec<String>> {
+    let mut parts = Vec::new();
+    for part in components(at, definition)?.iter().filter(|part| !part.has(Attributes::POINTER)) {
+        let name = format!("{record}%{}", part.name);
+        match part.derived_type()? {
+            Some(inner) if !part.has_descriptor() && part.rank()? == 0 && inner.type_lifecycle()?.allocatables => {
+                parts.extend(parts_of(at, &name, inner)?)
+            }
+            _ => parts.push(name),
+        }
+    }
+    Ok(parts)
+}
+
+/// Where a kernel uses an allocatable component of a record that no clause lists, flang maps none of the others.
+fn map_what_is_used(cx: &Context, kernel: Region) -> Proof<()> {
+    let at = kernel.node;
+    if !kernel.has(Leaf::Target) || kernel.has_clause(ClauseKind::Defaultmap) {
+        return Ok(());
+    }
+    let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
+    for (name, variable) in kernel.outer_variables() {
+        let is_listed = || {
+            kernel
+                .directive
+                .clauses
+                .iter()
+                .any(|clause| clause.kind != ClauseKind::Shared && clause.lists(name.lower()))
+        };
+        let is_deep = |definition: &Node| {
+            definition.type_lifecycle().is_ok_and(|life| life.allocatables)
+                && at.mapper(*definition, "default").is_none()
+        };
+        let is_plain = || variable.rank() == Ok(0) && !is_listed() && variable.is_declare_target() != Some(true);
+        if variable.is_number() || !is_plain() || variable.derived_type().ok().flatten().filter(is_deep).is_none() {
+            continue;
+        }
+        let Some(used) = used_parts(kernel, &variable, name) else { continue };
+        if !used.iter().map(|(_, is_allocatable)| is_allocatable).all_equal() {
+            fix.add_clause(at, format!("map(tofrom: {})", used.iter().map(|(part, _)| part).join(", ")));
+            cured.push(name);
+        }
+    }
+    fix.message = Some(reason!("mapped the components of {} that the kernel uses", listed(&cured)));
+    cx.propose(at, fix)
+}
+
+/// Each used component as far as its first subscript or descriptor, and whether it is allocatable. `None` if the
+/// kernel uses a pointer in it or a whole record, since the record must then be on the device already.
+fn used_parts<'a>(kernel: Region<'a>, record: &Entity<'a>, name: &Fragment) -> Option<Vec<(String, bool)>> {
+    let mut used = Vec::new();
+    for node in kernel.node.span_of(kernel.contents()) {
+        for access in node.effects().accesses.iter().filter(|access| access.name.lower() == name.lower()) {
+            let parts = node.designator(access.designator).ok().filter(|own| own.parts[0].entity == *record)?.parts;
+            let is_leaf = |part: &&Part| {
+                part.entity.has_descriptor()
+                    || part.entity.rank() != Ok(0)
+                    || part.entity.lifecycle().is_ok_and(|life| !life.allocatables)
+            };
+            let leaf = parts[1..].iter().find(is_leaf).filter(|leaf| !leaf.entity.has(Attributes::POINTER))?;
+            used.push((leaf.name.text.compact(), leaf.entity.has(Attributes::ALLOCATABLE)));
+        }
+    }
+    Some(used.into_iter().unique().collect())
+}
+
+/// The components are updated in ASSOCIATE constructs that directly follow the directive.
+fn update_components(cx: &Context, region: Region, items: &[(&Clause, Expr)]) -> Proof<()> {
+    let at = region.node;
+    let records = items.iter().filter_map(|(clause, item)| Some((*clause, item, deep_type(at, item)?)));
+    let records = records.filter(|&(.., definition)| at.mapper(definition, "default").is_none()).collect_vec();
+    let Some((_, first, _)) = records.first() else { return Ok(()) };
+    let next = at.span_of(at.id + 1..at.unit().last().id).find(|node| matches!(node.class, Class::Code | Class::Omp));
+    if next.is_some_and(
+        |next| matches!(next.syntax(), Stmt::Association(pairs) if pairs[0].1.text.compact() == first.text.compact()),
+    ) {
+        return Ok(());
+    }
+    region.require_bound()?;
+    at.require_intrinsics(&["allocated", "lbound", "ubound"])?;
+    let (p, destination) = (cx.prefix(region.ids()), Destination::of(region)?);
+    let mut fix = Fix::new(reason!(
+        "updated the allocatable components of {} too",
+        listed(records.iter().map(|record| record.1))
+    ));
+    for &(clause, item, definition) in &records {
+        require!(clause.has_at_most(Modifier::Present), "`{}` has an iterator", clause.text);
+        require!(
+            !holds_itself(definition, &mut Vec::new())?,
+            "the type of `{item}` holds itself; update each level in a loop"
+        );
+        require_repeatable(at, item)?;
+        let whole = format!("{p}record");
+        let indices = (1..=at.rank_of(item)?).map(|dimension| format!("{p}at{dimension}")).collect_vec();
+        let element = if indices.is_empty() { whole.clone() } else { format!("{whole}({})", indices.join(", ")) };
+        let mut frame = Frame::associate([(&whole, item)]);
+        let designator = at.designator(item)?;
+        if designator.last().entity.has(Attributes::ALLOCATABLE | Attributes::POINTER) {
+            frame = frame.holding(Frame::when(has_data(at, designator.last(), designator.last().name)?));
+        }
+        frame = frame.holding(Frame::block(Declarations::default().variables("integer", &indices)));
+        for (dimension, index) in indices.iter().enumerate().rev() {
+            let dimension = dimension + 1;
+            frame = frame.holding(Frame::repeat(format!(
+                "do {index} = lbound({whole}, {dimension}), ubound({whole}, {dimension})"
+            )));
+        }
+        let mut updates = String::new();
+        for part in components(at, definition)?.iter().filter(|part| !part.has(Attributes::POINTER)) {
+            let name = format!("{element}%{}", part.name);
+            let update = format!("!$omp target update {}({name}) {}", clause.name, destination.clauses().join(" "));
+            if part.has(Attributes::ALLOCATABLE) {
+                updates += &Frame::when(format!("allocated({name})")).around(update.trim_end());
+            } else if part.lifecycle()?.allocatables {
+                updates += &Frame::default().around(update.trim_end());
+            }
+        }
+        fix.after(at, only_with_openmp(frame.around(updates)));
+    }
+    make_synchronous(&mut fix, region);
+    cx.propose(at, fix)
+}
+
+/// Whether allocatable components lead from a type back to one on the way there.
+fn holds_itself<'a>(definition: Node<'a>, path: &mut Vec<Node<'a>>) -> Proof<bool> {
+    if path.contains(&definition) {
+        return Ok(true);
+    }
+    path.push(definition);
+    let parts = definition.own_components()?.into_iter().filter(|part| !part.has(Attributes::POINTER));
+    for inner in parts.map(|part| part.derived_type()).chain([definition.parent_type()]) {
+        if inner?.map(|inner| holds_itself(inner, path)).transpose()? == Some(true) {
+            return Ok(true);
+        }
+    }
+    path.pop();
+    Ok(false)
+}
+
+/// flang cannot resolve a mapper's name in `target update`, so the clause gets the mapper's own items.
+fn expand_mapper(cx: &Context, region: Region, clause: &Clause) -> Proof<()> {
+    let (at, mut parts) = (region.node, Vec::new());
+    let name = clause.mapper().ok_or_else(|| reason!("`{}` has more modifiers than its mapper", clause.text))?;
+    for item in clause.items() {
+        let record = expression(item).filter(|record| at.is_scalar(record) == Ok(true));
+        let definition = record.and_then(|record| at.designator(&record).ok()?.last().entity.derived_type().ok()?);
+        let found = definition.and_then(|definition| at.mapper(definition, name.lower()));
+        let (mapper, variable) =
+            found.ok_or_else(|| reason!("`{item}` is an array, or its mapper `{name}` was not found"))?;
+        let way = if clause.kind == ClauseKind::To { MapType::To } else { MapType::From };
+        for map in mapper.directive().maps().filter(|map| [way, MapType::ToFrom].contains(&map.map_type)) {
+            require!(
+                !map.has(Modifier::Mapper) && !map.has(Modifier::Iterator),
+                "the mapper `{name}` has modifiers of its own"
+            );
+            for part in map.clause.items() {
+                let (text, start) = (part.lower(), part.span().start);
+                let uses = name_spans(text).filter(|span| {
+                    text[span.clone()] == *variable.lower() && !text[..span.start].trim_end().ends_with('%')
+                });
+                parts.push(spliced(part, uses.map(|span| (start + span.start..start + span.end, item.to_string()))));
+            }
+        }
+    }
+    let mut fix = Fix::new(reason!("spelled out the mapper `{name}`"));
+    match parts.is_empty() {
+        true => take_out(&mut fix, region, &clause.items().iter().collect_vec()),
+        false => _ = fix.splice(at, clause.text.span(), format!("{}({})", clause.name, parts.join(", "))),
+    }
+    cx.propose(at, fix)
+}
