@@ -118,8 +118,7 @@ impl<'a> Edge<'a> {
         let definition = holder.derived_type().ok()??;
         let is_dynamic = definition.binding_statement(binding.lower()).is_some()
             && definition.binding(binding.lower()).is_none_or(|own| own.is_overridable);
-        (is_dynamic && holder.category() == Ok(Category::Polymorphic) && !holder.has_selected_type(self.statement))
-            .then_some((object, definition))
+        (is_dynamic && holder.category() == Ok(Category::Polymorphic)).then_some((object, definition))
     }
 
     /// The procedure pointer that it goes through, if that is a variable.

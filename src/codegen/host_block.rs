@@ -30,19 +30,25 @@ fn share_throughout(fix: &mut Fix, kernel: Region, names: &str) {
     }
 }
 
-/// Logical inquiries that the host answers before a kernel, which then gets the answers by value.
+/// Scalars that the host evaluates before a kernel, which then gets them by value.
 #[derive(Default)]
 pub struct HostAnswers {
-    /// Each variable with its inquiry.
+    declarations: Declarations,
+    /// Each variable with its expression.
     answers: Vec<(String, Fragment)>,
 }
 
 impl HostAnswers {
     /// Puts a variable in the place of an inquiry about `subject`.
     pub fn ask(&mut self, fix: &mut Fix, at: Node, inquiry: &Expr, prefix: &str, subject: &Fragment) {
-        let name = format!("{prefix}has_{:.50}", subject.lower());
+        self.evaluate(fix, at, inquiry, "logical", format!("{prefix}has_{:.50}", subject.lower()));
+    }
+
+    /// Puts a variable of a type and a name in the place of an expression.
+    pub fn evaluate(&mut self, fix: &mut Fix, at: Node, inquiry: &Expr, type_text: &str, name: String) {
         fix.splice(at, inquiry.text.span(), &name);
         if self.answers.iter().all(|(known, _)| *known != name) {
+            self.declarations.variable(type_text, &name);
             self.answers.push((name, inquiry.text.clone()));
         }
     }
@@ -59,7 +65,7 @@ impl HostAnswers {
             }
         }
         let assignments = self.answers.iter().map(|(name, inquiry)| format!("{name} = {inquiry}")).join("\n");
-        Frame::block(Declarations::default().variables("logical", names)).first(assignments)
+        Frame::block(&self.declarations).first(assignments)
     }
 }
 

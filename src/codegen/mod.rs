@@ -21,4 +21,4 @@ pub use loops::{
     require_atomic_type, serialise, share_by_hand,
 };
 pub use residency::Presence;
-pub use unit::{Host, specify, specify_first};
+pub use unit::{Host, as_dummy, specify, specify_first};

@@ -2,10 +2,10 @@
 
 use super::generator::Generator;
 use crate::edit::Fix;
-use crate::message::{Proof, require};
-use crate::sema::Node;
+use crate::message::{Proof, reason, require};
+use crate::sema::{Attributes, Entity, Node, Redeclaration};
 use crate::source::Class;
-use crate::syntax::{Construct, Fragment, Head};
+use crate::syntax::{Construct, ExprKind, Fragment, Head};
 
 /// Adds a specification to a unit: after the last that mentions one of the names, or else after the last of all.
 pub fn specify(fix: &mut Fix, unit: Node, near: &[&Fragment], code: String) {
@@ -64,4 +64,31 @@ pub fn specify_first(fix: &mut Fix, unit: Node, code: String) {
     let after = leading.last().unwrap_or(unit);
     let is_next = |node: &Node| unit.implies(*node) && matches!(node.class, Class::Code | Class::Omp);
     fix.before(unit.span_of(after.id + 1..unit.last().id).find(is_next).unwrap_or(unit.last()), code);
+}
+
+/// How a procedure that sees names as `at` does can take a variable as an argument, with its bounds.
+pub fn as_dummy<'a>(cx: &Generator, variable: &Entity<'a>, at: Node<'a>, is_written: bool) -> Proof<Redeclaration> {
+    let mut type_text = variable.type_text(at, cx.spelling())?;
+    let kept = [
+        (Attributes::ALLOCATABLE, ", allocatable"),
+        (Attributes::POINTER, ", pointer"),
+        (Attributes::TARGET, ", target"),
+        (Attributes::OPTIONAL, ", optional"),
+    ];
+    type_text.extend(kept.iter().filter(|(attribute, _)| variable.has(*attribute)).map(|(_, word)| *word));
+    type_text += if is_written { "" } else { ", intent(in)" };
+    require!(!variable.is_assumed_size(), "`{}` has an assumed size", variable.name);
+    let keeps_bounds = variable.has(Attributes::ALLOCATABLE | Attributes::POINTER);
+    let dimensions = variable.symbol.dimensions.iter().flatten().map(|dimension| match &dimension.kind {
+        ExprKind::Range([Some(lower), ..]) if !keeps_bounds => {
+            let lower = variable
+                .declaring_scope()
+                .integer(lower)
+                .ok_or_else(|| reason!("the lower bound `{lower}` is not a constant"))?;
+            Ok(format!("{lower}:"))
+        }
+        _ => Ok(":".to_owned()),
+    });
+    let shape = dimensions.collect::<Proof<Vec<_>>>()?.join(", ");
+    Ok(Redeclaration { type_text, shape: if shape.is_empty() { shape } else { format!("({shape})") } })
 }

@@ -9,7 +9,7 @@ use super::symbol::{Attributes, Role, Symbol};
 use crate::message::{Proof, reason, require};
 use crate::omp::Leaf;
 use crate::source::MAX_DEPTH;
-use crate::source::words::names;
+use crate::source::words::{group_len, names};
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt, TypeSpec};
 
 #[derive(Clone)]
@@ -121,12 +121,6 @@ impl<'a> Entity<'a> {
             0 => String::new(),
             rank => format!("({})", vec![":"; rank].join(", ")),
         })
-    }
-
-    /// Whether it is the name in a SELECT TYPE, and a statement stands in one of that construct's `type is` branches.
-    pub fn has_selected_type(&self, at: Node) -> bool {
-        let branches = self.scope.children().filter(|child| child.head() == Head::Branch && child.id < at.id);
-        self.scope.opens(Construct::Select) && branches.last().is_some_and(|branch| branch.first_word() == "type")
     }
 
     pub fn is_assumed_size(&self) -> bool {
@@ -305,5 +299,21 @@ impl<'a> Node<'a> {
             definition = parent.unwrap_or(definition);
         }
         Err(reason!("the types above `{name}` extend one another deeper than the limit"))
+    }
+}
+
+impl Node<'_> {
+    /// For a scalar that a SELECT TYPE around this statement names: `type(t)` or `class(t)`, as its branch says.
+    pub fn selected_type(self, name: &str) -> Option<Fragment> {
+        let scope =
+            self.ancestors().find(|outer| outer.declares(name)).filter(|scope| scope.opens(Construct::Select))?;
+        let Stmt::Association(pairs) = scope.syntax() else { return None };
+        let selector = &pairs.first()?.1;
+        let is_scalar = scope.is_scalar(selector) == Ok(true)
+            || selector.name().is_some_and(|outer| scope.selected_type(outer).is_some());
+        let branches = scope.children().filter(|child| child.head() == Head::Branch && child.id < self.id);
+        let guard = branches.last().filter(|guard| is_scalar && guard.first_word() != "rank")?;
+        let brackets = &guard.text().spelled()[guard.text().lower().find('(')?..];
+        Some(Fragment::new(&format!("{}{}", guard.first_word(), &brackets[..group_len(brackets)?])))
     }
 }

@@ -100,7 +100,11 @@ fn require_no_escape(region: Region) -> Proof<()> {
             Stmt::Cycle(name) => named(name).is_some_and(|left| left.id < region.at),
             other => matches!(other, Stmt::Return),
         };
-        require!(!escapes, "line {} jumps out of the construct", node.line());
+        require!(
+            !escapes,
+            "line {} jumps out of the construct; put the rest of it under an IF, and jump after its end",
+            node.line()
+        );
     }
     Ok(())
 }

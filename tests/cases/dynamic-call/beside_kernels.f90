@@ -24,15 +24,18 @@ contains
     integer :: i
     !$omp target data map(alloc: b)
     !$omp target teams distribute parallel do
-    do i = 1, size(b)
+    do i = 1, g%cells()
       ! The comment moves too.
       b(i) = i
     end do
-    !$omp target teams distribute parallel do map(from: a)
-    do i = 1, size(b)
-      a(i) = 2*b(i)
-      if (present(shift)) a(i) = a(i) + shift
-    end do
+    select type (g)
+    type is (grid)
+      !$omp target teams distribute parallel do map(from: a)
+      do i = 1, size(b)
+        a(i) = g%n/5*b(i)
+        if (present(shift)) a(i) = a(i) + shift
+      end do
+    end select
     !$omp end target data
   end subroutine
 end module

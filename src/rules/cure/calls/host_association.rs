@@ -3,15 +3,15 @@
 use itertools::Itertools;
 
 use crate::analysis::is_only_called;
-use crate::codegen::{Declarations, specify_first};
+use crate::codegen::{Declarations, as_dummy, specify_first};
 use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, listed, reason, require};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::{Attributes, Entity, Lookup, Node, Redeclaration};
+use crate::sema::{Attributes, Entity, Lookup, Node};
 use crate::source::words::{group_len, names};
-use crate::syntax::{Construct, ExprKind, Fragment, Head};
+use crate::syntax::{Construct, Fragment, Head};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -72,32 +72,6 @@ fn captured<'a>(site: &Site<'a>, host: Node<'a>) -> Vec<Entity<'a>> {
     let variables = used
         .filter(|own| own.scope == host && !own.has(Attributes::PARAMETER) && own.is_declare_target() != Some(true));
     variables.unique_by(|variable| variable.name.compact()).collect()
-}
-
-fn as_dummy<'a>(cx: &Context, variable: &Entity<'a>, at: Node<'a>, is_written: bool) -> Proof<Redeclaration> {
-    let mut type_text = variable.type_text(at, cx.spelling())?;
-    let kept = [
-        (Attributes::ALLOCATABLE, ", allocatable"),
-        (Attributes::POINTER, ", pointer"),
-        (Attributes::TARGET, ", target"),
-        (Attributes::OPTIONAL, ", optional"),
-    ];
-    type_text.extend(kept.iter().filter(|(attribute, _)| variable.has(*attribute)).map(|(_, word)| *word));
-    type_text += if is_written { "" } else { ", intent(in)" };
-    require!(!variable.is_assumed_size(), "`{}` has an assumed size", variable.name);
-    let keeps_bounds = variable.has(Attributes::ALLOCATABLE | Attributes::POINTER);
-    let dimensions = variable.symbol.dimensions.iter().flatten().map(|dimension| match &dimension.kind {
-        ExprKind::Range([Some(lower), ..]) if !keeps_bounds => {
-            let lower = variable
-                .declaring_scope()
-                .integer(lower)
-                .ok_or_else(|| reason!("the lower bound `{lower}` is not a constant"))?;
-            Ok(format!("{lower}:"))
-        }
-        _ => Ok(":".to_owned()),
-    });
-    let shape = dimensions.collect::<Proof<Vec<_>>>()?.join(", ");
-    Ok(Redeclaration { type_text, shape: if shape.is_empty() { shape } else { format!("({shape})") } })
 }
 
 /// Adds to the list in brackets after a name, which a subroutine may lack.
