@@ -52,6 +52,8 @@ pub enum Defect {
     LateRequires,
     /// A `loop` under `teams` may run on one thread of a team, or whole in every team.
     LoopUnderTeams,
+    /// Data that one construct maps twice comes back only if the first clause says so.
+    MapOrder,
     /// There is no `atomic compare`, and no atomic access to a `complex(8)`.
     MissingAtomics,
     /// A worksharing loop has no barrier at its end.

@@ -50,6 +50,7 @@ pub static ALL: &[&Rule] = &[
     // Data that moves between the host and the device.
     &cure::mapping::optional_argument::RULE,
     &cure::mapping::short_string::RULE,
+    &cure::mapping::map_order::RULE,
     &cure::mapping::empty_array::RULE,
     &cure::mapping::device_address::RULE,
     &cure::mapping::update_section::RULE,

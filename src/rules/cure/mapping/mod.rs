@@ -7,6 +7,7 @@ pub mod device_address;
 pub mod empty_array;
 mod item;
 pub mod map_component;
+pub mod map_order;
 pub mod optional_argument;
 mod parent;
 pub mod resident_record;

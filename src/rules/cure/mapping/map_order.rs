@@ -1,0 +1,45 @@
+//! Cures dummies that share their data, and that a construct maps in different ways.
+
+use itertools::Itertools;
+
+use crate::codegen::remove_clause;
+use crate::edit::Fix;
+use crate::message::{Proof, listed, reason};
+use crate::omp::MapType;
+use crate::rules::context::Context;
+use crate::rules::{Check, Phase, Rule};
+use crate::sema::{Attributes, Region};
+use crate::syntax::Fragment;
+use crate::{Defect, Profile, Status};
+
+pub static RULE: Rule = Rule {
+    name: "map-order",
+    summary: "Brings a result back even if the caller passed the same array as an input too",
+    profile: Profile::Build,
+    phase: Phase::Cure,
+    defects: &[Defect::MapOrder],
+    doc: include_str!("map_order.md"),
+    unmet: Status::Declined,
+    checks: &[Check::Region(check)],
+};
+
+fn check(cx: &Context, region: Region) -> Proof<()> {
+    let is_dummy_array = |item: &Fragment| {
+        let variable = region.node.variable(&item.part(0..item.base_name().len()));
+        variable.is_ok_and(|variable| variable.has(Attributes::DUMMY) && variable.rank() != Ok(0))
+    };
+    let maps = region.directive().maps().filter(|map| map.clause.items().iter().any(is_dummy_array));
+    let mut later = maps.skip_while(|map| map.map_type != MapType::To);
+    let Some(input) = later.next() else { return Ok(()) };
+    let results = later.filter(|map| map.map_type == MapType::ToFrom).map(|map| map.clause).collect_vec();
+    if results.is_empty() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    let mut fix =
+        Fix::new(reason!("moved {} before `{}`", listed(results.iter().map(|clause| &clause.text)), input.clause.text));
+    let reordered = results.iter().chain([&input.clause]).map(|clause| &clause.text).join(" ");
+    fix.splice(region.node, input.clause.text.span(), reordered);
+    results.iter().for_each(|clause| remove_clause(&mut fix, region.node, clause));
+    cx.propose(region.node, fix)
+}
