@@ -35,7 +35,7 @@ pub fn is_only_called(host: Node, procedure: Node, name: &str) -> bool {
         node == procedure
             || (is_own && is_result)
             || matches!(node.head(), Head::End(_) | Head::Open(Construct::Interface))
-            || node.first_word() == "private"
+            || matches!(node.first_word(), "private" | "public")
             || node.parent().is_some_and(|parent| parent.opens(Construct::Interface))
             || names(node.text().lower()).filter(|&word| word == name).count() == calls()
     })

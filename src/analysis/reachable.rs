@@ -45,7 +45,7 @@ impl<'a> Node<'a> {
         let is_unseen = |targets: &Vec<Self>| {
             targets.is_empty() || targets.iter().any(|target| !target.has_body() && !target.is_pure())
         };
-        self.hidden || self.callees().iter().any(is_unseen)
+        (self.hidden && !self.is_remark()) || self.callees().iter().any(is_unseen)
     }
 
     /// The first statement in a range that passes a test, or whose calls lead to one that does.

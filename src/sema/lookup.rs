@@ -10,7 +10,7 @@ use super::intrinsics::intrinsic;
 use super::node::{Node, NodeKey};
 use super::symbol::{Attributes, Role, Symbol, differs};
 use crate::message::{Proof, Reason, reason, require};
-use crate::source::words::names;
+use crate::source::words::{names, split_word};
 use crate::source::{Class, Macro};
 use crate::syntax::{Construct, Fragment, Head, Stmt, TypeSpec};
 
@@ -254,6 +254,11 @@ impl<'a> Node<'a> {
     pub fn macro_named(self, name: &Fragment) -> Option<Macro> {
         let macros = &self.source().macros;
         if macros.is_empty() { None } else { macros.get(name.spelled()).copied() }
+    }
+
+    /// Whether it starts with a macro that makes it a comment or a directive.
+    pub fn is_remark(self) -> bool {
+        self.hidden && self.source().macros.get(split_word(self.text().spelled()).0) == Some(&Macro::Remark)
     }
 
     /// Whether a lower-case name means the intrinsic procedure in this statement.

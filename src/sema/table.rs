@@ -77,6 +77,8 @@ impl Table {
                     let bodies = child.children().filter(|body| body.opens(Construct::Procedure));
                     [child].into_iter().chain(bodies).for_each(|definition| table.add_definition(definition));
                 }
+                // In a module, such a directive may say what is `declare target`.
+                _ if child.is_remark() && scope.opens(Construct::Procedure) => {}
                 Head::Unknown | Head::Other if specifying && may_declare(child) => {
                     table.add_mentions(child);
                     if table.hidden_declaration.is_none() || child.class == Class::MissingInclude {

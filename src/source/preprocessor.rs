@@ -15,6 +15,8 @@ use crate::Refusal;
 pub enum Macro {
     /// A constant, with its value if that is one integer under every arm.
     Constant(Option<i64>),
+    /// A comment or a directive, and so no Fortran.
+    Remark,
     Other,
 }
 
@@ -75,7 +77,9 @@ impl Preprocessor {
     pub fn hides(&self, text: &str) -> bool {
         let templated =
             memchr::memchr(b'{', text.as_bytes()).is_some() && ["${", "#{", "@{"].iter().any(|t| text.contains(t));
-        templated || (!self.macros.is_empty() && words(text).any(|word| self.macros.get(word) == Some(&Macro::Other)))
+        templated
+            || (!self.macros.is_empty()
+                && words(text).any(|word| matches!(self.macros.get(word), Some(Macro::Remark | Macro::Other))))
     }
 
     pub fn follow<'a>(&mut self, line: &'a str) -> Result<Effect<'a>, Refusal> {
@@ -187,7 +191,8 @@ impl Preprocessor {
         }
         if let Some(new) = body.map(meaning) {
             let merged = match (self.macros.get(name), new) {
-                (Some(Macro::Other), _) | (_, Macro::Other) => Macro::Other,
+                (None | Some(Macro::Remark), Macro::Remark) => Macro::Remark,
+                (Some(Macro::Other | Macro::Remark), _) | (_, Macro::Other | Macro::Remark) => Macro::Other,
                 (old, _) if certain && old.is_none_or(|old| *old == new) => new,
                 _ => Macro::Constant(None),
             };
@@ -212,7 +217,14 @@ impl Knowledge for Preprocessor {
 fn meaning(body: &str) -> Macro {
     let is_number = body.starts_with(|c: char| c.is_ascii_digit()) && !body.contains(['+', '-', '*', '/', ',', ' ']);
     let is_bracketed = super::words::group_len(body) == Some(body.len()) && body.starts_with('(');
-    if (is_number || is_bracketed) && names(body).next().is_none() {
+    // The body of a macro with arguments comes with its name and their list.
+    let arguments = split_word(body).1;
+    let replacement = super::words::group_len(arguments)
+        .filter(|_| arguments.starts_with('('))
+        .map_or(body, |length| &arguments[length..]);
+    if replacement.trim_ascii_start().starts_with('!') {
+        Macro::Remark
+    } else if (is_number || is_bracketed) && names(body).next().is_none() {
         Macro::Constant(body.trim_matches(['(', ')']).parse().ok())
     } else {
         Macro::Other

@@ -100,7 +100,7 @@ fn in_kernel(cx: &Context, kernel: Region) -> Proof<()> {
             return cx.propose(kernel.node, preparation);
         }
         let (prefix, mut answers) = (cx.prefix(kernel.ids()), HostAnswers::default());
-        let mut fix = Fix::new(reason!("asked on the host whether {names} is present"));
+        let mut fix = Fix::new(reason!("asked on the host for the presence of {names}"));
         inquiries.iter().for_each(|&(at, inquiry, name)| answers.ask(&mut fix, at, inquiry, &prefix, name));
         let mut stand_ins =
             StandIns { cx, kernel, prefix: &prefix, outer: Default::default(), inner: Default::default() };
@@ -117,7 +117,7 @@ fn in_kernel(cx: &Context, kernel: Region) -> Proof<()> {
         cx.remark(
             kernel.node,
             Status::Warning,
-            reason!("the kernel goes wrong if {names} is absent, and {}; write a kernel for each case", why),
+            reason!("the kernel goes wrong without {names}, and {}; write a kernel for each case", why),
         );
         Ok(())
     })
