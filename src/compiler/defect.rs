@@ -94,4 +94,6 @@ pub enum Defect {
     TeamCodeOnAllThreads,
     /// The threads of a `parallel` each get their own copy of a variable of the team.
     UnsharedLocals,
+    /// `workdistribute` is rejected under `target teams`, and crashes on allocatable arrays.
+    Workdistribute,
 }

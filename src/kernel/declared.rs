@@ -2,9 +2,9 @@
 
 use crate::message::{Proof, reason};
 use crate::omp::{Clause, ClauseKind};
-use crate::sema::{Lookup, Node, Region};
+use crate::sema::{Entity, Lookup, Node, Region};
 use crate::source::words::{mentions, name_spans};
-use crate::syntax::Fragment;
+use crate::syntax::{Category, Fragment};
 
 /// A `declare reduction`. Each part is a statement about OpenMP's `omp_out`, `omp_in`, `omp_priv` and `omp_orig`.
 pub struct DeclaredReduction {
@@ -68,5 +68,13 @@ impl<'a> Node<'a> {
             combiner: statement(&combiner)?,
             initialiser: initialiser.map(statement).transpose()?.unwrap_or_default(),
         })
+    }
+}
+
+impl<'a> Region<'a> {
+    /// The first scalar of derived type in its `reduction` clauses.
+    pub fn reduced_record(self) -> Option<&'a Fragment> {
+        let is_record = |own: Entity| own.rank() == Ok(0) && own.category() == Ok(Category::Derived);
+        self.directive().reductions().map(|(_, name)| name).find(|name| self.node.variable(name).is_ok_and(is_record))
     }
 }

@@ -183,6 +183,10 @@ impl Directive {
         self.name.lower() == "critical"
     }
 
+    pub fn is_workdistribute(&self) -> bool {
+        self.name.lower().ends_with("workdistribute")
+    }
+
     pub fn is_unroll(&self) -> bool {
         self.name.lower() == "unroll"
     }

@@ -23,12 +23,14 @@ pub static ALL: &[&Rule] = &[
     &lint::missing_private::RULE,
     &lint::lost_result::RULE,
     &lint::runtime_call::RULE,
-    // After these, every private is listed, and each directive has a form that flang accepts.
+    // These settle what the kernels are, and what they can see and call.
     &normalise::do_concurrent::RULE,
+    &normalise::workdistribute::RULE,
     &normalise::late_requires::RULE,
     &normalise::declare_target::RULE,
     &cure::calls::dynamic_call::RULE,
     &cure::calls::host_association::RULE,
+    // After these, every private is listed, and each directive has a form that flang accepts.
     &normalise::default_private::RULE,
     &normalise::private_size::RULE,
     &normalise::clause_forms::RULE,

@@ -16,14 +16,16 @@ pub struct Index {
     loader: Option<Arc<dyn Loader>>,
     settings: Settings,
     /// By file name. Indexes that find different modules can still share them.
-    contents: Arc<FrozenMap<String, Box<OnceLock<Option<Arc<Contents>>>>>>,
+    contents: Arc<Once<Arc<Contents>>>,
     files: FrozenVec<Box<File>>,
     /// Where each module's file is in `files`.
     sources: Slots,
     compiled: Slots,
 }
 
-type Slots = FrozenMap<String, Box<OnceLock<Option<usize>>>>;
+/// What is sought once for each name, and may not be found.
+type Once<T> = FrozenMap<String, Box<OnceLock<Option<T>>>>;
+type Slots = Once<usize>;
 
 const INTRINSIC_MODULES: [&str; 2] = ["iso_fortran_env", "iso_c_binding"];
 

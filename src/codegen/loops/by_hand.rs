@@ -52,9 +52,9 @@ pub fn serialise(cx: &Generator, region: Region, also_copied: &[Fragment], fix: 
             sharing.copies.copy_out(name, ".true.")?;
         }
         for (clause, name) in observed_reductions(region) {
-            let is_scalar = region.node.variable(&name).is_ok_and(|variable| variable.rank() == Ok(0));
-            if is_scalar && sharing.copies.can_reduce(&name, clause) {
-                sharing.copies.reduce(&name, &Operator::of(clause)?)?;
+            let is_scalar = region.node.variable(name).is_ok_and(|variable| variable.rank() == Ok(0));
+            if is_scalar && sharing.copies.can_reduce(name, clause) {
+                sharing.copies.reduce(name, &Operator::of(clause)?)?;
             } else {
                 require_only_updated(region, name.base_name())?;
             }

@@ -118,7 +118,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         sharing.finish(&mut fix);
         require!(
             !(self.is_optional && sharing.has_team_reduction),
-            "its reduction across teams would need a dynamic stack"
+            "flang reduces across teams faster than atomic updates do"
         );
         let has_few_teams = self.size_grid(&mut sharing, &mut fix);
         let form = self.form(order, &last_values, has_few_teams, &mut fix)?;
@@ -230,20 +230,20 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         last_values.exist = true;
         for name in clause.items() {
             if let Some(axis) = self.space.axes.iter().find(|axis| axis.index.eq_ignore_ascii_case(name.lower())) {
-                sharing.copies.set_after(&name, &axis.value(&axis.count), &is_last);
+                sharing.copies.set_after(name, &axis.value(&axis.count), &is_last);
                 continue;
             }
             if is_linear {
                 let step = clause.qualifier();
-                let (holder, by) = (sharing.copies.holder(&name)?, format!("{p}linear{}", last_values.steps.len() + 1));
-                sharing.copies.copy_in(&name)?;
+                let (holder, by) = (sharing.copies.holder(name)?, format!("{p}linear{}", last_values.steps.len() + 1));
+                sharing.copies.copy_in(name)?;
                 last_values.set_steps += &format!("{by} = {}\n", step.as_ref().map_or("1", Fragment::spelled));
                 last_values.set_linear += &format!("{name} = {holder} + {p}it*{by}\n");
                 last_values.steps.push(by);
             }
             last_values.are_also_copied_in |=
                 is_linear || self.nest.region.directive.lists(ClauseKind::Firstprivate, name.lower());
-            sharing.copies.copy_out(&name, &is_last)?;
+            sharing.copies.copy_out(name, &is_last)?;
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ pub struct Sharing<'s, 'a> {
     pub has_atomics: bool,
     /// Each thread ends by taking a lock.
     pub has_lock: bool,
-    /// A scalar is reduced across teams that have no threads, or by a `reduction` clause that stays on `teams`.
+    /// A scalar is reduced across teams.
     pub has_team_reduction: bool,
     merges_under_teams: bool,
     taken_from_teams: Vec<Fragment>,
@@ -137,35 +137,39 @@ impl<'s, 'a> Sharing<'s, 'a> {
                         && region.nested().any(|inner| inner.directive.lists(ClauseKind::Reduction, name.lower()))
             });
             let mut reduced = name.to_string();
-            let owners: &[Leaf] =
-                if is_scalar && has_both && crosses_teams && !is_confused && self.team_copies.can_reduce(&name, clause)
-                {
-                    reduced = self.team_copies.subtotal(&name, &Operator::of(clause)?)?;
-                    self.copies.rename(&name, &reduced)?;
-                    teams.into_iter().for_each(|teams| self.share_among_teams(teams, &name, fix));
-                    &[Leaf::Parallel]
-                } else if is_scalar
-                    && teams.is_some()
-                    && !self.directives.has(Leaf::Parallel)
-                    && region.do_loop.is_some()
-                    && !is_confused
-                    && self.copies.can_reduce(name, clause)
-                {
-                    self.copies.reduce(name, &Operator::of(clause)?)?;
-                    teams.into_iter().for_each(|teams| self.share_among_teams(teams, name, fix));
-                    (self.has_atomics, self.has_team_reduction, self.merges_under_teams) = (true, true, true);
-                    &[]
-                } else if is_scalar
-                    && !is_separate_loop
-                    && (self.directives.has(Leaf::Teams) || self.directives.has(Leaf::Parallel))
-                {
-                    self.has_team_reduction |= teams.is_some();
-                    &[Leaf::Teams, Leaf::Parallel]
-                } else {
-                    self.copies.reduce(&name, &Operator::of(clause)?)?;
-                    self.has_atomics = true;
-                    &[]
-                };
+            let owners: &[Leaf] = if is_scalar
+                && has_both
+                && crosses_teams
+                && !is_confused
+                && self.team_copies.can_reduce(name, clause)
+            {
+                reduced = self.team_copies.subtotal(name, &Operator::of(clause)?)?;
+                self.copies.rename(name, &reduced)?;
+                self.has_team_reduction = true;
+                teams.into_iter().for_each(|teams| self.share_among_teams(teams, name, fix));
+                &[Leaf::Parallel]
+            } else if is_scalar
+                && teams.is_some()
+                && !self.directives.has(Leaf::Parallel)
+                && region.do_loop.is_some()
+                && !is_confused
+                && self.copies.can_reduce(name, clause)
+            {
+                self.copies.reduce(name, &Operator::of(clause)?)?;
+                teams.into_iter().for_each(|teams| self.share_among_teams(teams, name, fix));
+                (self.has_atomics, self.has_team_reduction, self.merges_under_teams) = (true, true, true);
+                &[]
+            } else if is_scalar
+                && !is_separate_loop
+                && (self.directives.has(Leaf::Teams) || self.directives.has(Leaf::Parallel))
+            {
+                self.has_team_reduction |= teams.is_some();
+                &[Leaf::Teams, Leaf::Parallel]
+            } else {
+                self.copies.reduce(name, &Operator::of(clause)?)?;
+                self.has_atomics = true;
+                &[]
+            };
             self.directives.add(owners, format!("reduction({operator}: {reduced})"));
         }
         Ok(())

@@ -28,6 +28,9 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         unmapped_results(cx, kernel);
         mapped_twice(cx, kernel);
     }
+    if !cx.is_build() {
+        needs_build(cx, site);
+    }
     if let Stmt::DoConcurrent(header) = site.anchor.syntax() {
         for (_, name) in header.locals.iter().filter(|(locality, _)| matches!(locality, Locality::Reduce(_))) {
             let advice = "build with `offlift wrap` or `offlift rewrite`, or write an OpenMP loop";
@@ -92,5 +95,17 @@ fn mapped_twice(cx: &Context, kernel: Region) {
                 ),
             );
         }
+    }
+}
+
+/// What flang silently gets wrong, and only the build profile cures.
+fn needs_build(cx: &Context, site: &Site) {
+    for region in site.regions().filter(|region| region.is_on_device() && !region.node.is_host_only()) {
+        let trouble = match region.reduced_record() {
+            Some(name) => format!("flang gets the reduction over `{name}` wrong"),
+            None if region.directive.is_critical() => "threads lose their updates in this `critical`".to_owned(),
+            None => continue,
+        };
+        cx.remark(region.node, Status::Warning, reason!("{trouble}; build with `offlift wrap` or `offlift rewrite`"));
     }
 }

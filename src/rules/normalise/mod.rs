@@ -9,3 +9,4 @@ pub mod late_requires;
 pub mod loop_construct;
 pub mod parallel_if;
 pub mod private_size;
+pub mod workdistribute;

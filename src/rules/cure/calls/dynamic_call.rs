@@ -214,8 +214,11 @@ fn branch_on_pointer(cx: &Context, kernel: Region, edge: &Edge, pointer: Option<
     Ok(fix)
 }
 
+/// A type, a kind, a rank and attributes.
+type Characteristics = (Category, Option<i64>, usize, Attributes);
+
 /// What must agree between a pointer's interface and its target, for the result and each dummy.
-fn signature(procedure: Node) -> Vec<Option<(Category, Option<i64>, usize, Attributes)>> {
+fn signature(procedure: Node) -> Vec<Option<Characteristics>> {
     let variables =
         [procedure.result()].into_iter().chain(procedure.dummies().iter().map(|dummy| procedure.variable(dummy)));
     let describe = |own: Entity| Some((own.category().ok()?, own.kind(), own.rank().ok()?, own.symbol.attributes));

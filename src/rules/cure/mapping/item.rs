@@ -23,7 +23,7 @@ impl<'a> Item<'a> {
     pub fn all(region: Region<'a>) -> Vec<Self> {
         let at = region.node;
         let resolve = |map: &Map<'a>, item: &Fragment| {
-            let expr = item.lower().contains('%').then(|| expression(&item))??;
+            let expr = item.lower().contains('%').then(|| expression(item))??;
             let variable = at.designator(&expr).ok()?.parts.swap_remove(0).entity;
             Some(Self { at, map: map.clone(), expr, variable })
         };

@@ -51,7 +51,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 fn copied_records(region: Region<'_>) -> Vec<Record<'_>> {
     let (at, directive) = (region.node, region.directive());
     let copying = directive.maps().filter(|map| map.map_type != MapType::Alloc && !map.has(Modifier::Always));
-    let explicit = copying.flat_map(|map| map.clause.items()).cloned().filter(|item| !item.lower().contains('%'));
+    let explicit = copying.flat_map(|map| map.clause.items()).filter(|item| !item.lower().contains('%')).cloned();
     let is_implicit = |name: &Fragment| {
         !directive.lists_in(
             &[

@@ -5,7 +5,6 @@ use crate::omp::ClauseKind;
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::Region;
-use crate::syntax::{Category, Fragment};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -20,17 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let is_record = |name: &Fragment| {
-        region
-            .node
-            .variable(name)
-            .is_ok_and(|variable| variable.rank() == Ok(0) && variable.category() == Ok(Category::Derived))
-    };
-    let Some((_, name)) =
-        region.directive.reductions().find(|(_, name)| is_record(name)).filter(|_| region.is_on_device())
-    else {
-        return Ok(());
-    };
+    let Some(name) = region.reduced_record().filter(|_| region.is_on_device()) else { return Ok(()) };
     require!(
         !region
             .nested()
