@@ -2,18 +2,17 @@
 
 use itertools::Itertools;
 
-use super::outline::outline;
+use super::on_host::{bound_call_on_host, bounds_on_host, outline};
 use crate::analysis::Edge;
-use crate::codegen::{Declarations, Frame, HostAnswers, enclose_on_host, into_one_arm, make_synchronous};
+use crate::codegen::{Declarations, Frame, enclose_on_host, into_one_arm, make_synchronous};
 use crate::edit::{Fix, spliced};
-use crate::kernel::{Nest, Site};
+use crate::kernel::Site;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::MapType;
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
-use crate::source::words::names;
-use crate::syntax::{Category, Construct, Expr, ExprKind, Head, Stmt};
+use crate::syntax::{Category, Construct, Expr, Head, Stmt};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -72,69 +71,6 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
             Ok(())
         }
     }
-}
-
-/// Has the host evaluate the bounds of a kernel's own loops, as flang does, where they make such calls.
-fn bounds_on_host(cx: &Context, kernel: Region) -> Proof<Option<Fix>> {
-    let mut loops = [kernel].into_iter().chain(kernel.nested()).filter(|inner| inner.do_loop.is_some());
-    let own = loops.next().filter(|inner| inner.and_wrappers().any(|outer| outer.at == kernel.at));
-    let is_dynamic = |at: Node, bound: &Expr| {
-        at.edges()
-            .iter()
-            .any(|edge| edge.polymorphic_object().is_some() && bound.text.span().contains(&edge.name.text.span().start))
-    };
-    let may_call = |inner: &Region| {
-        inner
-            .node
-            .span_of(inner.contents())
-            .take_while(|node| node.head() != Head::Assignment)
-            .any(|node| node.text().lower().contains('%'))
-    };
-    let Some(nest) = own.filter(may_call).and_then(|inner| Nest::of(inner).ok()) else { return Ok(None) };
-    let is_invariant = |bound: &Expr| !names(bound.text.lower()).any(|name| nest.is_index(name));
-    let bounds = nest.bounds().filter(|&(at, bound)| is_dynamic(at, bound) && is_invariant(bound)).collect_vec();
-    if bounds.is_empty() {
-        return Ok(None);
-    }
-    if let Some(preparation) = into_one_arm(kernel)? {
-        return Ok(Some(preparation));
-    }
-    let (prefix, mut fix) = (
-        cx.prefix(kernel.ids()),
-        Fix::new(reason!("evaluated {} on the host", listed(bounds.iter().map(|(_, bound)| bound)))),
-    );
-    let mut values = HostAnswers::default();
-    for (number, (at, bound)) in (1..).zip(bounds) {
-        values.evaluate(&mut fix, at, bound, "integer(8)", format!("{prefix}bound{number}"));
-    }
-    let frame = values.frame(&mut fix, kernel);
-    fix.enclose(kernel.node, kernel.last_node(), &frame).claim(kernel.ids());
-    Ok(Some(fix))
-}
-
-/// The device's pass drops the bindings to host procedures, but compiles all of a procedure that holds a kernel.
-fn bound_call_on_host(unit: Node<'_>) -> Option<Node<'_>> {
-    struct FirstCall(Option<usize>);
-    let is_bound_to_host = |edge: &Edge| {
-        let selected = edge.name.base().filter(|_| edge.reference.is_none() && edge.name.name().is_none());
-        if let Some(selected) = selected.and_then(|object| edge.statement.selected_type(object.lower())) {
-            return selected.base_name() == "class";
-        }
-        let binding = edge.polymorphic_object().map(|(_, definition)| {
-            let ExprKind::Member(_, name) = &edge.name.kind else { return None };
-            definition.binding(name.lower())
-        });
-        binding.is_some_and(|binding| {
-            !binding
-                .is_some_and(|own| std::ptr::eq(own.procedure.file, unit.file) && own.procedure.is_device_procedure())
-        })
-    };
-    let find = || {
-        let mut statements =
-            unit.own_statements().filter(|node| node.text().lower().contains('%') && !node.is_in_kernel());
-        FirstCall(statements.find(|node| node.edges().iter().any(is_bound_to_host)).map(|node| node.id))
-    };
-    unit.fact(find).0.map(|id| unit.at(id))
 }
 
 /// Inside `type is`, the call is no longer dynamic.

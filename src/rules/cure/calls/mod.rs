@@ -2,4 +2,4 @@
 
 pub mod dynamic_call;
 pub mod host_association;
-mod outline;
+mod on_host;

@@ -3,16 +3,17 @@
 use itertools::Itertools;
 
 use super::item::{Destination, has_data, require_repeatable, take_out, updated_items};
+use super::record_parts::{map_by_components, map_what_is_used};
 use crate::codegen::{Declarations, Frame, make_synchronous, only_with_openmp};
 use crate::edit::{Fix, spliced};
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Clause, ClauseKind, Leaf, MapType, Modifier, Transfer};
+use crate::omp::{Clause, ClauseKind, MapType, Modifier, Transfer};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::{Attributes, Entity, Node, Part, Region};
+use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::Class;
 use crate::source::words::name_spans;
-use crate::syntax::{Expr, Fragment, Head, Stmt, expression};
+use crate::syntax::{Expr, Head, Stmt, expression};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -38,13 +39,13 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
 }
 
 /// The type of an item, if it has allocatable components at any depth.
-fn deep_type<'a>(at: Node<'a>, item: &Expr) -> Option<Node<'a>> {
+pub(super) fn deep_type<'a>(at: Node<'a>, item: &Expr) -> Option<Node<'a>> {
     let entity = at.designator(item).ok()?.last().entity.clone();
     entity.derived_type().ok()?.filter(|definition| definition.type_lifecycle().is_ok_and(|life| life.allocatables))
 }
 
 /// With those that it inherits. Fails if code outside its module cannot name them all.
-fn components<'a>(at: Node<'a>, definition: Node<'a>) -> Proof<Vec<Entity<'a>>> {
+pub(super) fn components<'a>(at: Node<'a>, definition: Node<'a>) -> Proof<Vec<Entity<'a>>> {
     let mut all = definition.parent_type()?.map(|parent| components(at, parent)).transpose()?.unwrap_or_default();
     let own = definition.own_components()?;
     let specifications = definition.children().take_while(|child| child.head() != Head::Contains);
@@ -56,103 +57,6 @@ fn components<'a>(at: Node<'a>, definition: Node<'a>) -> Proof<Vec<Entity<'a>>> 
     }
     all.extend(own);
     Ok(all)
-}
-
-/// flang crashes on a record that holds one with allocatable components in its own storage, and on that one.
-fn map_by_components(cx: &Context, region: Region) -> Proof<()> {
-    let (at, mut fix, mut cured) = (region.node, Fix::preparation(), Vec::new());
-    let mapped = region.directive.items(ClauseKind::Map).iter().map(Fragment::compact).collect_vec();
-    let maps = region.directive().maps().filter(|map| !map.has(Modifier::Mapper));
-    let is_record =
-        |item: &&Fragment| at.variable(&item.part(0..item.base_name().len())).is_ok_and(|own| !own.is_number());
-    for item in maps.flat_map(|map| map.clause.items()).filter(is_record).filter_map(expression) {
-        let Some(definition) = deep_type(at, &item).filter(|&own| at.mapper(own, "default").is_none()) else {
-            continue;
-        };
-        let record = at.designator(&item)?;
-        let is_in_place = |own: &Entity| !own.has_descriptor() && own.rank() == Ok(0);
-        let is_inner = record.parts.len() > 1 && !region.has(Leaf::Transfer);
-        let holds_inner = definition
-            .own_components()?
-            .iter()
-            .any(|own| is_in_place(own) && own.lifecycle().is_ok_and(|life| life.allocatables));
-        if (is_inner || holds_inner) && is_in_place(&record.last().entity) && record.rank(at) == Ok(0) {
-            let parts = parts_of(at, &item.to_string(), definition)?;
-            let unlisted = parts.iter().filter(|part| !mapped.contains(&Fragment::new(part).compact())).join(", ");
-            fix.splice(at, item.text.span(), if unlisted.is_empty() { parts[0].clone() } else { unlisted });
-            cured.push(item.text);
-        }
-    }
-    fix.message = Some(reason!("mapped {} by its components", listed(&cured)));
-    cx.propose(at, fix)
-}
-
-/// The designators that make up a record, down to those that hold no allocatable one in their own storage.
-/// A pointer's target is no part of it.
-fn parts_of<'a>(at: Node<'a>, record: &str, definition: Node<'a>) -> Proof<Vec<String>> {
-    let mut parts = Vec::new();
-    for part in components(at, definition)?.iter().filter(|part| !part.has(Attributes::POINTER)) {
-        let name = format!("{record}%{}", part.name);
-        match part.derived_type()? {
-            Some(inner) if !part.has_descriptor() && part.rank()? == 0 && inner.type_lifecycle()?.allocatables => {
-                parts.extend(parts_of(at, &name, inner)?)
-            }
-            _ => parts.push(name),
-        }
-    }
-    Ok(parts)
-}
-
-/// Where a kernel uses an allocatable component of a record that no clause lists, flang maps none of the others.
-fn map_what_is_used(cx: &Context, kernel: Region) -> Proof<()> {
-    let at = kernel.node;
-    if !kernel.has(Leaf::Target) || kernel.has_clause(ClauseKind::Defaultmap) {
-        return Ok(());
-    }
-    let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
-    for (name, variable) in kernel.outer_variables() {
-        let is_listed = || {
-            kernel
-                .directive
-                .clauses
-                .iter()
-                .any(|clause| clause.kind != ClauseKind::Shared && clause.lists(name.lower()))
-        };
-        let is_deep = |definition: &Node| {
-            definition.type_lifecycle().is_ok_and(|life| life.allocatables)
-                && at.mapper(*definition, "default").is_none()
-        };
-        let is_plain = || variable.rank() == Ok(0) && !is_listed() && variable.is_declare_target() != Some(true);
-        if variable.is_number() || !is_plain() || variable.derived_type().ok().flatten().filter(is_deep).is_none() {
-            continue;
-        }
-        let Some(used) = used_parts(kernel, &variable, name) else { continue };
-        if !used.iter().map(|(_, is_allocatable)| is_allocatable).all_equal() {
-            fix.add_clause(at, format!("map(tofrom: {})", used.iter().map(|(part, _)| part).join(", ")));
-            cured.push(name);
-        }
-    }
-    fix.message = Some(reason!("mapped the components of {} that the kernel uses", listed(&cured)));
-    cx.propose(at, fix)
-}
-
-/// Each used component as far as its first subscript or descriptor, and whether it is allocatable. `None` if the
-/// kernel uses a pointer in it or a whole record, since the record must then be on the device already.
-fn used_parts<'a>(kernel: Region<'a>, record: &Entity<'a>, name: &Fragment) -> Option<Vec<(String, bool)>> {
-    let mut used = Vec::new();
-    for node in kernel.node.span_of(kernel.contents()) {
-        for access in node.effects().accesses.iter().filter(|access| access.name.lower() == name.lower()) {
-            let parts = node.designator(access.designator).ok().filter(|own| own.parts[0].entity == *record)?.parts;
-            let is_leaf = |part: &&Part| {
-                part.entity.has_descriptor()
-                    || part.entity.rank() != Ok(0)
-                    || part.entity.lifecycle().is_ok_and(|life| !life.allocatables)
-            };
-            let leaf = parts[1..].iter().find(is_leaf).filter(|leaf| !leaf.entity.has(Attributes::POINTER))?;
-            used.push((leaf.name.text.compact(), leaf.entity.has(Attributes::ALLOCATABLE)));
-        }
-    }
-    Some(used.into_iter().unique().collect())
 }
 
 /// The components are updated in ASSOCIATE constructs that directly follow the directive.

@@ -10,6 +10,7 @@ pub mod map_component;
 pub mod map_order;
 pub mod optional_argument;
 mod parent;
+mod record_parts;
 pub mod resident_record;
 pub mod short_string;
 pub mod update_component;
