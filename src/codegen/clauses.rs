@@ -38,13 +38,15 @@ pub fn remove_clause(fix: &mut Fix, directive: Node, clause: &Clause) {
 
 /// Removes items from the clauses of a kind, and each clause that loses all of its items.
 pub fn remove_items(fix: &mut Fix, region: Region, kind: ClauseKind, goes: impl Fn(&Fragment) -> bool) {
-    for clause in region.directive().clauses_of(kind) {
-        let items = clause.items();
-        if items.iter().all(&goes) {
-            remove_clause(fix, region.node, clause);
-        } else {
-            fix.remove_items(region.node, items, &goes);
-        }
+    region.directive().clauses_of(kind).for_each(|clause| remove_from(fix, region.node, clause, &goes));
+}
+
+/// The same for one clause.
+pub fn remove_from(fix: &mut Fix, directive: Node, clause: &Clause, goes: impl Fn(&Fragment) -> bool) {
+    if clause.items().iter().all(&goes) {
+        remove_clause(fix, directive, clause);
+    } else {
+        fix.remove_items(directive, clause.items(), goes);
     }
 }
 

@@ -11,7 +11,7 @@ mod residency;
 mod unit;
 
 pub use arrays::{Formula, Rest, Scalariser, constant_size, is_last_resort, is_out_of_reach, place};
-pub use clauses::{make_synchronous, remove_clause, remove_items, rename, wait_for};
+pub use clauses::{make_synchronous, remove_clause, remove_from, remove_items, rename, wait_for};
 pub use code::{Declarations, Frame, Module, only_with_openmp};
 pub use generator::Generator;
 pub use host_block::{HostAnswers, enclose_on_host, is_known_on_host};

@@ -73,6 +73,8 @@ fn unmark_local_allocatables(cx: &Context, region: Region, names: &[Fragment]) -
     if unit.opens(Construct::Module) || !names.iter().any(is_local) {
         return Ok(());
     }
+    let has_modifier = region.directive.clauses.iter().any(|clause| clause.qualifier().is_some());
+    require!(!has_modifier, fault: "flang ignores `automap` here; map the array after you allocate it");
     let locals = names.iter().filter(|name| is_local(name)).collect_vec();
     for name in &locals {
         let is_seen = unit.mentions_of(name.lower()).any(|user| user.unit().is_device_procedure());

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::analysis::is_passed_by_value;
+use crate::analysis::{is_passed_by_value, may_be_resident};
 use crate::codegen::remove_clause;
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
@@ -37,8 +37,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     if sharing == DefaultSharing::Firstprivate {
         // On `target`, the clause would take the host's value in place of the device's.
         for (name, variable) in variables.iter().filter(|_| region.has(Leaf::Target)) {
+            let is_unmapped = !region.directive.lists(ClauseKind::Map, name.lower()) && !may_be_resident(variable);
             require!(
-                is_passed_by_value(region, variable),
+                is_passed_by_value(region, variable) || is_unmapped,
                 "`default(firstprivate)` covers `{name}`; list it in a clause"
             );
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::codegen::remove_clause;
+use crate::codegen::{remove_clause, remove_from};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::MapType;
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     defects: &[Defect::MapOrder],
     doc: include_str!("map_order.md"),
     unmet: Status::Declined,
-    checks: &[Check::Region(check)],
+    checks: &[Check::Region(drop_early_alloc), Check::Region(check)],
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
@@ -41,5 +41,21 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let reordered = results.iter().chain([&input.clause]).map(|clause| &clause.text).join(" ");
     fix.splice(region.node, input.clause.text.span(), reordered);
     results.iter().for_each(|clause| remove_clause(&mut fix, region.node, clause));
+    cx.propose(region.node, fix)
+}
+
+/// An `alloc` that comes first keeps a later clause from copying the same item.
+fn drop_early_alloc(cx: &Context, region: Region) -> Proof<()> {
+    let maps = region.directive().maps().collect_vec();
+    let mut fix = Fix::new("dropped an `alloc` of what another clause copies");
+    for (position, map) in
+        maps.iter().enumerate().filter(|(_, map)| map.map_type == MapType::Alloc && map.modifiers.is_empty())
+    {
+        let later = maps[position + 1..]
+            .iter()
+            .filter(|later| matches!(later.map_type, MapType::To | MapType::From | MapType::ToFrom));
+        let copied = later.flat_map(|later| later.clause.items()).map(Fragment::compact).collect_vec();
+        remove_from(&mut fix, region.node, map.clause, |item| copied.contains(&item.compact()));
+    }
     cx.propose(region.node, fix)
 }

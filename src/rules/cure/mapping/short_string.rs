@@ -3,10 +3,10 @@
 use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, listed, reason};
-use crate::omp::{ClauseKind, MapType};
+use crate::omp::{ClauseKind, Implicitly, MapType, VariableCategory};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::Entity;
+use crate::sema::{Entity, Region};
 use crate::syntax::{Category, argument};
 use crate::{Defect, Profile, Status};
 
@@ -22,10 +22,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, site: &Site) -> Proof<()> {
-    let Some(kernel) = site.kernel().filter(|kernel| !kernel.has_clause(ClauseKind::Defaultmap)) else { return Ok(()) };
+    let Some(kernel) = site
+        .kernel()
+        .filter(|kernel| !kernel.directive.default_maps().any(|map| map.covers(VariableCategory::Aggregate)))
+    else {
+        return Ok(());
+    };
     let mut strings = kernel.outer_variables();
     strings.retain(|(name, variable)| {
-        is_short(variable)
+        is_short(variable, if kernel.may_write(name.lower()) && maps_scalars(kernel) { 1 } else { 2 })
             && !kernel.directive.lists_in(&[ClauseKind::Map, ClauseKind::HasDeviceAddr], name.lower())
             && !kernel.directive.lists_in(&ClauseKind::PRIVATISING, name.lower())
     });
@@ -43,7 +48,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
 }
 
 /// Whether flang may pass it by value.
-fn is_short(variable: &Entity) -> bool {
+fn is_short(variable: &Entity, least: i64) -> bool {
     let length = || {
         let (scope, spec) = variable.type_spec().ok()?;
         argument(&spec.parameters, 0, "len").map_or(Some(1), |length| scope.integer(length))
@@ -51,5 +56,13 @@ fn is_short(variable: &Entity) -> bool {
     variable.category() == Ok(Category::Character)
         && variable.rank() == Ok(0)
         && !variable.has_descriptor()
-        && (variable.symbol.length.is_some() || length().is_some_and(|length| (2..=8).contains(&length)))
+        && (variable.symbol.length.is_some() || length().is_some_and(|length| (least..=8).contains(&length)))
+}
+
+/// Then even one character must come back.
+fn maps_scalars(kernel: Region) -> bool {
+    kernel
+        .directive
+        .default_maps()
+        .any(|map| map.covers(VariableCategory::Scalar) && map.behaviour == Implicitly::Mapped)
 }
