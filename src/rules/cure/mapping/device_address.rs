@@ -36,7 +36,11 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let (addresses, mut data): (Vec<_>, Vec<_>) = variables.partition(|(name, variable)| {
         let is_c_pointer =
             variable.derived_type().ok().flatten().is_some_and(|own| own.unit().qualified_name() == "iso_c_binding");
-        is_c_pointer && variable.rank() == Ok(0) && region.directive.lists(ClauseKind::UseDevicePtr, name.lower())
+        // Of one that the directive maps too, flang gives the address of its own copy.
+        is_c_pointer
+            && variable.rank() == Ok(0)
+            && !region.directive.lists(ClauseKind::Map, name.lower())
+            && region.directive.lists(ClauseKind::UseDevicePtr, name.lower())
     });
     data.retain(|(_, variable)| {
         variable.has_descriptor()

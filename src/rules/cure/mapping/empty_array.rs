@@ -30,7 +30,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let (at, prefix) = (region.node, cx.prefix(region.ids()));
     let may_be_empty = |item: &Fragment| {
-        let item = expression(item)?;
+        let is_tested =
+            at.guards().any(|(_, condition)| condition.text.compact() == format!("size({})>0", item.compact()));
+        let item = expression(item).filter(|_| !is_tested)?;
         let designator = at.designator(&item).ok()?;
         let rank = designator.rank(at).ok().filter(|&rank| rank > 0)?;
         designator.whole().is_none_or(|whole| whole.element_count().is_none()).then_some(rank)
@@ -77,7 +79,7 @@ fn has_host_status(kernel: Region, at: Node, name: &Fragment) -> bool {
         && !at.span_of(kernel.contents()).any(reallocates)
 }
 
-/// Stops the program as the `present` modifier would, unless the array has no elements.
+/// Has the runtime stop the program if the array has elements, and is not on the device.
 fn require_present(region: Region, prefix: &str, item: &Fragment, rank: usize) -> Proof<String> {
     let (at, destination) = (region.node, Destination::of(region)?);
     at.require_intrinsics(&["size", "int"])?;
@@ -98,7 +100,8 @@ fn require_present(region: Region, prefix: &str, item: &Fragment, rank: usize) -
         .holding(Frame::block(&presence.declarations()))
         .holding(Frame::associate([(&alias, format!("{item}{from_one}"))]))
         .holding(Frame::when(format!("size({alias}) > 0")));
-    let stop =
-        format!("if (.not. {}) error stop '{} is not on the device'", presence.test(&alias, rank), item.base_name());
-    Ok(only_with_openmp(frame.around(stop)))
+    let device = Destination { condition: None, ..destination }.clauses().join(" ");
+    let complaint =
+        Frame::directive("target data", format!("map(present, alloc: {alias}) {device}")).around("continue");
+    Ok(only_with_openmp(frame.holding(Frame::when(format!(".not. {}", presence.test(&alias, rank)))).around(complaint)))
 }
