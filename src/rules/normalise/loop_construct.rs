@@ -8,7 +8,7 @@ use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::cure::fault;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::Region;
+use crate::sema::{Node, Region};
 use crate::{Defect, Profile, Status};
 
 pub static RULE: Rule = Rule {
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     defects: &[Defect::LoopUnderTeams],
     doc: include_str!("loop_construct.md"),
     unmet: Status::Declined,
-    checks: &[Check::Region(check)],
+    checks: &[Check::Region(check), Check::Region(keep_last_index)],
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
@@ -58,5 +58,23 @@ fn spell_out(cx: &Context, region: Region, is_all_of_teams: bool) -> Proof<()> {
     let mut fix = Fix::new(reason!("replaced `loop` with `{spelled}`"));
     rename(&mut fix, region, |name| format!("{}{spelled}", &name[..name.len() - "loop".len()]))?;
     region.directive.clauses_of(ClauseKind::Bind).for_each(|clause| remove_clause(&mut fix, region.node, clause));
+    cx.propose(region.node, fix)
+}
+
+/// flang loses the value that `loop` leaves in its index. Directly under a bare `target`, one thread runs it anyway.
+fn keep_last_index(cx: &Context, region: Region) -> Proof<()> {
+    let is_bare = region.directive.leaves == [Leaf::Loop] && region.directive.clauses.is_empty();
+    let kernel = region.parent().filter(|parent| is_bare && parent.directive.leaves == [Leaf::Target]);
+    let Some((kernel, own)) = kernel.zip(region.do_loop.and_then(|id| region.node.at(id).as_loop())) else {
+        return Ok(());
+    };
+    let mut later = region.node.span_of(region.last + 1..kernel.last);
+    let is_other_loop = |node: Node| node.enclosing_loops().any(|other| other.index() == own.index());
+    if !later.any(|node| node.reads(own.index()) && !is_other_loop(node)) {
+        return Ok(());
+    }
+    region.shared_end()?;
+    let mut fix = Fix::new(reason!("dropped `loop`, so that `{}` keeps its last value", own.index()));
+    region.directive_and_end().for_each(|directive| _ = fix.delete(directive));
     cx.propose(region.node, fix)
 }
