@@ -131,12 +131,13 @@ fn a_formatter_does_not_restart_the_rewrite() {
 
 #[test]
 fn a_finding_lists_the_other_lines_that_it_names() {
-    let kernel = "subroutine s(a, n)\nuse omp_lib\ninteger :: a(n)\n!$omp target teams distribute parallel do\n\
-        do i = 1, n\na(i) = omp_get_team_num()\nend do\nend\n";
+    let kernel = "subroutine s(a, n)\ninteger :: a(n)\n!$omp target teams distribute parallel do\n\
+        do i = 1, n\nk = a(i)\na(i) = k*k\nend do\nend\n";
     let sandbox = Sandbox::new([("k.f90", kernel)]);
-    let output = sandbox.ok("offlift check --profile build --select grid-loop --show-declined --output-format json");
-    let json: Value = serde_json::from_str(&output).unwrap();
-    assert_eq!(json[0]["related"], serde_json::json!([{ "file": "k.f90", "line": 6 }]));
+    let json: Value =
+        serde_json::from_str(&sandbox.ok("offlift check --select missing-private --output-format json")).unwrap();
+    assert_eq!(json[0]["line"], 5);
+    assert_eq!(json[0]["related"], serde_json::json!([{ "file": "k.f90", "line": 3 }]));
 }
 
 #[test]

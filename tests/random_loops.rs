@@ -189,7 +189,9 @@ fn rewritten_loops_do_what_serial_loops_do() {
     support::seeds(0..4).into_par_iter().for_each(|seed| {
         let text = random_program(seed);
         let expected = Program::new(&text).run_on_host(Host::FlangSerial).assert_succeeded().words();
-        for (profile, rule) in [(Profile::Source, "block-private"), (Profile::Build, "grid-loop")] {
+        for (profile, rules) in
+            [(Profile::Source, &["block-private"][..]), (Profile::Build, &["grid-loop", "block-private"])]
+        {
             let rewritten = rewrite(&text, profile);
             let device = [Device::Small, Device::Gfx90a, Device::Small, Device::Gfx942][seed as usize % 4];
             let run = rewritten.program().link_option().on(device).emulate();
@@ -198,11 +200,9 @@ fn rewritten_loops_do_what_serial_loops_do() {
                 "seed {seed}, {profile:?}: wanted\n{expected}\ngot {run}\n{}",
                 rewritten.text()
             );
-            assert!(
-                rewritten.count(rule, Status::Applied) >= KERNELS_PER_PROGRAM / 2,
-                "seed {seed}: {:#?}",
-                rewritten.findings
-            );
+            // `grid-loop` leaves the loops that reduce across teams to `block-private`.
+            let applied = rules.iter().map(|rule| rewritten.count(rule, Status::Applied)).sum::<usize>();
+            assert!(applied >= KERNELS_PER_PROGRAM / 2, "seed {seed}: {:#?}", rewritten.findings);
         }
     });
 }

@@ -44,7 +44,7 @@ fn arithmetic_parts(node: Node) -> Option<(Option<Node>, Node, Node)> {
     let mut cursor = node.walk();
     let mut parts = node.children(&mut cursor);
     let (left, operator) = (if is_binary { parts.next() } else { None }, parts.next()?);
-    (!operator.is_named()).then_some((left, operator, parts.next()?))
+    (!is_binary || !operator.is_named()).then_some((left, operator, parts.next()?))
 }
 
 impl Lower<'_> {

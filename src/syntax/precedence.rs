@@ -16,6 +16,8 @@ enum Level {
     Sum,
     Product,
     Power,
+    /// A unary operator of the user's covers no more.
+    Primary,
 }
 
 pub fn arithmetic(tokens: Vec<Token>) -> Option<Expr> {
@@ -36,7 +38,8 @@ fn from_level(tokens: &mut Peekable<IntoIter<Token>>, least: Level) -> Option<Ex
         Token::Operand(operand) => operand,
         // A sign covers a whole product. After `*` or `**`, where flang allows one too, it covers only a power.
         Token::Operator(sign) => {
-            let operand = from_level(tokens, least.max(Level::Product))?;
+            let covered = if sign.lower().starts_with('.') { Level::Primary } else { least.max(Level::Product) };
+            let operand = from_level(tokens, covered)?;
             Expr { text: sign.up_to(&operand.text), kind: ExprKind::Unary(sign, Box::new(operand)) }
         }
     };

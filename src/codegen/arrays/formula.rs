@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::scalariser::Scalariser;
-use crate::analysis::is_constant;
+use crate::analysis::{Access, Call, is_constant};
 use crate::codegen::code::{Declarations, Frame};
 use crate::message::{Proof, reason, require};
 use crate::sema::Node;
@@ -62,11 +62,17 @@ impl<'e> Formula<'e> {
     /// A quick test that lets most statements pass.
     pub fn may_be_in(statement: Node) -> bool {
         let (effects, text) = (statement.effects(), statement.text().lower());
-        let is_complex = |expr| statement.type_of(expr).is_ok_and(|own| own.category == Category::Complex);
-        let operands = effects.accesses.iter().map(|access| access.designator);
+        let is_complex = |expr: &Expr| statement.type_of(expr).is_ok_and(|own| own.category == Category::Complex);
+        let is_complex_data =
+            |access: &Access| match statement.variable(access.name).and_then(|variable| variable.category()) {
+                Ok(Category::Derived | Category::Polymorphic) => is_complex(access.designator),
+                category => category == Ok(Category::Complex),
+            };
+        // Any other intrinsic is complex only if an argument is.
+        let may_give_complex = |call: &&Call| !call.is_intrinsic() || call.name.text.lower().contains("cmplx");
+        let mut results = effects.calls.iter().filter(may_give_complex).filter_map(|call| call.reference);
         effects.calls.iter().any(|call| call.is_intrinsic() && named(call.name.text.lower()).is_some())
-            || text.contains('/')
-                && operands.chain(effects.calls.iter().filter_map(|call| call.reference)).any(is_complex)
+            || text.contains('/') && (effects.accesses.iter().any(is_complex_data) || results.any(is_complex))
     }
 }
 

@@ -137,12 +137,8 @@ impl<'d, 'a> Dispatch<'d, 'a> {
     /// OpenMP allows no `atomic` directly in the `teams` that remains of a `distribute`, but one in a `parallel` there.
     fn needs_parallel_for_atomics(&self) -> bool {
         let region = self.nest.region;
-        let is_aggregate = |name: &Fragment| {
-            region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0) || !variable.is_number())
-        };
         !self.workers.threads
-            && (region.nested().any(|inner| inner.has(Leaf::Atomic))
-                || region.directive.reductions().any(|(_, name)| is_aggregate(name)))
+            && (region.nested().any(|inner| inner.has(Leaf::Atomic)) || region.has_clause(ClauseKind::Reduction))
             && region
                 .nested()
                 .chain(region.called_regions())
