@@ -37,3 +37,16 @@ fn an_outlined_region_gets_the_bounds_too() {
 fn a_small_kernel_copies_no_descriptor_unless_it_stays_as_written() {
     assert_eq!([Some(Variant::AsWritten), None].map(copies_in_launch), [3, 0]);
 }
+
+#[test]
+fn a_launch_does_not_visit_each_of_an_array_of_plain_records() {
+    let copies = |size: usize| {
+        let text = format!(
+            "type t\nreal :: x, v\nend type\ntype(t), allocatable :: q(:)\nallocate (q({size}))\nq = t(1, 2)\n\
+            !$omp target\nq(1)%x = q(1)%x + q(1)%v\n!$omp end target\nprint *, nint(q(1)%x)\nend\n"
+        );
+        let program = Sources::one("main.f90", &text).rewrite(&settings(Profile::Build)).program();
+        program.emulate().assert_prints("3").launches[0].copies
+    };
+    assert_eq!(copies(2), copies(500));
+}

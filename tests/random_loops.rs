@@ -95,14 +95,12 @@ fn random_kernel(rng: &mut Rng, number: usize) -> String {
     if has_last {
         add(inner, "lastprivate(last)".into());
     }
-    // On the host, flang's `simd` shares a private array among its lanes.
-    let relations: &[_] = if inner == "simd" { &["=="] } else { &["==", "/="] };
     let optional = [
         ("teams", format!("num_teams({})", rng.u8(1..6))),
         ("teams", format!("thread_limit({})", pick(rng, &[32, 64, 128]))),
         ("parallel", format!("num_threads({})", pick(rng, &[1, 32, 64]))),
         ("parallel", "default(shared)".into()),
-        (pick(rng, &["target", "parallel"]), format!("if(zero {} 0)", pick(rng, relations))),
+        (pick(rng, &["target", "parallel"]), format!("if(zero {} 0)", pick(rng, &["==", "/="]))),
         ("target", "device(0)".into()),
         ("target", "depend(inout: r)".into()),
         ("do", format!("schedule({})", pick(rng, &["static", "static, 3", "dynamic", "guided"]))),

@@ -12,6 +12,7 @@ mod effects;
 mod flow;
 mod guards;
 mod inlining;
+mod mappers;
 mod mentions;
 mod overlap;
 mod reach;
@@ -20,6 +21,7 @@ mod recursion;
 mod residency;
 mod runtime;
 mod sharing;
+mod stack;
 mod stops;
 
 pub use affine::Affine;

@@ -65,10 +65,14 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Region<'a> {
-    /// The regions in the procedures that its statements lead to, apart from their kernels.
-    pub fn called_regions(self) -> impl Iterator<Item = Self> {
+    /// The statements of the procedures that its own lead to.
+    pub fn called_statements(self) -> impl Iterator<Item = Node<'a>> {
         let mut search = Search::default();
-        let called = self.node.span_of(self.contents()).flat_map(move |node| search.called_by(node));
-        called.filter_map(Node::region).filter(|inner| inner.target().is_none())
+        self.node.span_of(self.contents()).flat_map(move |node| search.called_by(node))
+    }
+
+    /// The regions among them, apart from kernels.
+    pub fn called_regions(self) -> impl Iterator<Item = Self> {
+        self.called_statements().filter_map(Node::region).filter(|inner| inner.target().is_none())
     }
 }

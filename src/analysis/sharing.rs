@@ -120,6 +120,21 @@ impl<'a> Region<'a> {
     }
 }
 
+impl Entity<'_> {
+    /// Which `defaultmap` clause covers it.
+    pub fn default_map_category(&self) -> VariableCategory {
+        if self.has(Attributes::POINTER) {
+            VariableCategory::Pointer
+        } else if self.has(Attributes::ALLOCATABLE) {
+            VariableCategory::Allocatable
+        } else if self.rank() == Ok(0) && self.is_number() {
+            VariableCategory::Scalar
+        } else {
+            VariableCategory::Aggregate
+        }
+    }
+}
+
 /// flang passes a scalar of up to 8 bytes by value, unless it is `declare target` or a clause says otherwise.
 pub fn is_passed_by_value(target: Region, variable: &Entity) -> bool {
     would_be_passed_by_value(target, variable) && variable.is_declare_target() == Some(false)

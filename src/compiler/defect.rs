@@ -10,6 +10,8 @@ pub enum Defect {
     ComponentMap,
     /// `target update` fails on a component, or changes its parent.
     ComponentUpdate,
+    /// Each use of what a Cray pointer points to calls the Fortran runtime.
+    CrayPointer,
     /// All lanes of a wavefront enter a `critical` together, and a named one does not link.
     CriticalLanes,
     /// Some loop constructs reject CYCLE.

@@ -8,7 +8,7 @@ use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::Reason;
 use crate::rules::{Context, Phase, Proposal, Rule, Verdict};
-use crate::sema::Node;
+use crate::sema::{Node, Region};
 use crate::{Finding, Status};
 
 pub struct Round<'a> {
@@ -77,7 +77,7 @@ impl<'a> Round<'a> {
 }
 
 fn finding(rule: &Rule, node: Node, status: Status, message: Reason) -> Finding {
-    let last = node.region().map_or(node, |region| node.at(region.last));
+    let last = node.region().map_or(node, Region::last_node);
     let lines = node.input_line()..=node.file.input_line(last.lines.end - 1).max(node.input_line());
     let related = message.places.into_iter().unique().collect();
     Finding { rule: rule.name, status, lines, origin: None, message: message.text, related }

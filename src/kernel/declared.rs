@@ -46,8 +46,7 @@ impl<'a> Node<'a> {
             found.ok_or_else(|| reason!("the `declare reduction` of `{operator}` was not found"))?;
         let statement = |code: &Fragment| {
             let text = code.lower();
-            let outer =
-                name_spans(text).filter(|span| !text[..span.start].trim_end().ends_with('%')).map(|span| &text[span]);
+            let outer = name_spans(text).map(|span| &text[span]);
             let meaning = |at: Self, name| {
                 if let Lookup::Found(entity) = at.lookup(name) {
                     Some((entity.scope.qualified_name(), entity.name.compact()))

@@ -103,7 +103,15 @@ impl<'a> Region<'a> {
         variables.filter(|(_, variable)| !variable.has(Attributes::PARAMETER)).collect()
     }
 
-    /// Those of them that are left to the `default` clause: no clause lists them, and OpenMP has no rule for them.
+    /// Those of them that no clause lists, other than `shared`. A kernel maps or copies them implicitly.
+    pub fn unlisted_variables(self) -> Vec<(&'a Fragment, Entity<'a>)> {
+        let clauses = || self.directive.clauses.iter().filter(|clause| clause.kind != ClauseKind::Shared);
+        let mut variables = self.outer_variables();
+        variables.retain(|(name, _)| !clauses().any(|clause| clause.lists(name.lower())));
+        variables
+    }
+
+    /// Those that are left to the `default` clause: no clause lists them, and OpenMP has no rule for them.
     pub fn variables_without_sharing(self) -> Vec<(&'a Fragment, Entity<'a>)> {
         let mut variables = self.outer_variables();
         variables.retain(|(name, variable)| {

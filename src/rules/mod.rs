@@ -22,6 +22,8 @@ pub static ALL: &[&Rule] = &[
     &lint::invalid_directive::RULE,
     &lint::missing_private::RULE,
     &lint::lost_result::RULE,
+    &lint::stale_data::RULE,
+    &lint::stack_size::RULE,
     &lint::runtime_call::RULE,
     // These settle what the kernels are, and what they can see and call.
     &normalise::do_concurrent::RULE,
@@ -30,6 +32,7 @@ pub static ALL: &[&Rule] = &[
     &normalise::declare_target::RULE,
     &cure::calls::dynamic_call::RULE,
     &cure::calls::host_association::RULE,
+    &cure::cray_pointer::RULE,
     // After these, every private is listed, and each directive has a form that flang accepts.
     &normalise::default_private::RULE,
     &normalise::private_size::RULE,

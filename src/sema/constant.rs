@@ -6,6 +6,7 @@ use super::entity::Entity;
 use super::lookup::Lookup;
 use super::node::Node;
 use super::symbol::Attributes;
+use crate::source::words::names;
 use crate::source::{MAX_DEPTH, Macro};
 use crate::syntax::{Category, Expr, ExprKind, argument};
 
@@ -28,6 +29,17 @@ impl Node<'_> {
         let value = self.evaluate(expr);
         EFFORT.set((depth, EFFORT.get().1));
         value
+    }
+
+    /// The `kind(1d0)` or its like that a chain of constants leads to. Compiler flags can change its value.
+    pub(super) fn literal_kind(self, expr: &Expr) -> Option<String> {
+        let definitions = std::iter::successors(Some((self, expr)), |(at, expr)| {
+            let constant =
+                at.variable(&expr.text).ok().filter(|own| own.has(Attributes::PARAMETER) && !own.symbol.varies)?;
+            Some((constant.declaring_scope(), constant.symbol.value.as_ref()?))
+        });
+        let (_, last) = definitions.take(MAX_DEPTH).last()?;
+        names(last.text.lower()).eq(["kind"]).then(|| last.to_string())
     }
 
     fn evaluate(self, expr: &Expr) -> Option<i64> {

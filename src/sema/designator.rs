@@ -66,6 +66,16 @@ impl<'a, 'e> Designator<'a, 'e> {
             && partial.all(|subscript| at.is_scalar(subscript) == Ok(true))
     }
 
+    /// Whether an assignment to it is certain to be allowed.
+    pub fn is_definable(&self) -> bool {
+        let base = &self.parts[0].entity;
+        self.parts.iter().any(|part| part.entity.has(Attributes::POINTER))
+            || match &base.symbol.role {
+                Role::Alias(selector) => base.scope.designator(selector).is_ok_and(|whole| whole.is_definable()),
+                _ => !base.has(Attributes::PROTECTED) && (base.has(Attributes::OUT) || !base.has(Attributes::IN)),
+            }
+    }
+
     pub fn has_vector_subscript(&self, at: Node) -> bool {
         let mut subscripts = self.parts.iter().flat_map(|part| part.subscripts.unwrap_or_default());
         subscripts

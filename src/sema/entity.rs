@@ -81,9 +81,7 @@ impl<'a> Entity<'a> {
 
     /// Whether the device has a copy of its own; `None` if only a `.mod` file, which does not say, is known.
     pub fn is_declare_target(&self) -> Option<bool> {
-        let is_compiled = self.scope.source().name.ends_with(".mod");
-        let scope =
-            if is_compiled { self.scope.index.module_source(self.scope.unit_name()?.lower())? } else { self.scope };
+        let scope = self.scope_in_source()?;
         let specifications = scope.children().find(|child| child.head() == Head::Contains).unwrap_or(scope.last());
         let mut marks = scope.regions_in(scope.id..specifications.id).filter(|region| region.has(Leaf::DeclareTarget));
         let names_it = |region: Region| {
@@ -92,6 +90,16 @@ impl<'a> Entity<'a> {
         };
         let is_marked = marks.any(names_it);
         (is_marked || scope.table().hidden_declaration.is_none()).then_some(is_marked)
+    }
+
+    /// Whether only a `.mod` file declares it.
+    pub fn has_no_source(&self) -> bool {
+        self.scope_in_source().is_none()
+    }
+
+    fn scope_in_source(&self) -> Option<Node<'a>> {
+        let is_compiled = self.scope.source().name.ends_with(".mod");
+        if is_compiled { self.scope.index.module_source(self.scope.unit_name()?.lower()) } else { Some(self.scope) }
     }
 
     pub fn is_threadprivate(&self) -> bool {
@@ -233,7 +241,7 @@ impl<'a> Node<'a> {
     }
 
     /// This type, and those that it extends or holds in its own storage, at any depth.
-    pub(super) fn constituent_types(self) -> Proof<Vec<Self>> {
+    pub fn constituent_types(self) -> Proof<Vec<Self>> {
         let mut types = vec![self];
         let mut next = 0;
         while let Some(&definition) = types.get(next) {
@@ -302,7 +310,18 @@ impl<'a> Node<'a> {
     }
 }
 
-impl Node<'_> {
+impl<'a> Node<'a> {
+    /// For a unit: the names of its own Cray pointers, each with what it points to. No lookup gives such a variable,
+    /// since it may be anywhere.
+    pub fn cray_pointers(self) -> Vec<(&'a Fragment, Entity<'a>)> {
+        let statements =
+            self.children().filter(|child| child.head() == Head::Specification && child.first_word() == "pointer");
+        let pairs = statements
+            .flat_map(|statement| if let Stmt::CrayPointers(pairs) = statement.syntax() { &pairs[..] } else { &[] });
+        let entity = |name: &str| Some(Entity::new(self, name, self.own_symbol(name)?));
+        pairs.filter_map(|(pointer, pointee)| Some((pointer, entity(pointee.name.lower())?))).collect()
+    }
+
     /// For a scalar that a SELECT TYPE around this statement names: `type(t)` or `class(t)`, as its branch says.
     pub fn selected_type(self, name: &str) -> Option<Fragment> {
         let scope =

@@ -63,6 +63,16 @@ impl<'a> Node<'a> {
         self.ancestors().any(|outer| outer.is_pure() || outer.is_do_concurrent())
     }
 
+    /// For an assignment among a unit's first statements.
+    pub fn is_statement_function(self) -> bool {
+        match self.syntax() {
+            Stmt::Assignment { target: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
+                function.name().is_some() && self.callee(function, arguments).is_some()
+            }
+            _ => false,
+        }
+    }
+
     pub fn is_do_concurrent(self) -> bool {
         self.opens(Construct::Do) && matches!(self.syntax(), Stmt::DoConcurrent(_))
     }

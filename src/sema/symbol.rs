@@ -34,6 +34,9 @@ bitflags! {
         const OUT = 1 << 19;
         const DUMMY = 1 << 20;
         const RESULT = 1 << 21;
+ const PROTECTED = 1 << 22;
+ /// A Cray pointer gives its address.
+const POINTEE = 1 << 23;
     }
 }
 
@@ -86,6 +89,9 @@ impl Symbol {
                 return Some(Self { role: Role::Unknown(reason), ..symbol });
             }
         }
+        if symbol.attributes.contains(Attributes::POINTEE) {
+            symbol.role = Role::Unknown(reason!("a Cray pointer says where `{name}` is"));
+        }
         (!matches!(symbol.role, Role::Mentioned) || !symbol.attributes.is_empty()).then_some(symbol)
     }
 
@@ -112,6 +118,14 @@ impl Symbol {
             }
             _ => match statement.syntax() {
                 Stmt::Declaration(declaration) => self.declare(scope, name, statement, declaration)?,
+                Stmt::CrayPointers(pairs) => {
+                    if let Some((_, pointee)) = pairs.iter().find(|(_, pointee)| pointee.name.lower() == name) {
+                        self.attributes |= Attributes::POINTEE;
+                        self.dimensions = pointee.dimensions.clone().or(self.dimensions.take());
+                    } else if pairs.iter().any(|(pointer, _)| pointer.lower() == name) {
+                        return Err(reason!("`{name}` is a Cray pointer"));
+                    }
+                }
                 Stmt::Use(import) => {
                     if let Some((_, remote)) = import.names.iter().find(|(local, _)| local.lower() == name) {
                         let earlier = std::mem::replace(&mut self.role, Role::Import(statement.id, remote.clone()));

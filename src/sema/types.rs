@@ -9,7 +9,7 @@ use super::symbol::Role;
 use crate::message::{Proof, Reason, reason, require};
 use crate::source::Macro;
 use crate::syntax::Category::{self, Character, Complex, Derived, Integer, Logical, Polymorphic, Real};
-use crate::syntax::{Construct, Expr, ExprKind, TypeSpec, argument};
+use crate::syntax::{Construct, Expr, ExprKind, Fragment, TypeSpec, argument, expression};
 
 #[derive(Clone)]
 pub struct Type<'a> {
@@ -94,6 +94,16 @@ impl<'a> Type<'a> {
                 ..Self::new(category)
             },
         }
+    }
+
+    /// Its kind as any unit can write it; `None` for the default one. `at` is the statement that gave the type.
+    pub fn kind_without_names(&self, at: Node) -> Proof<Option<String>> {
+        let Some(text) = self.kind.clone()? else { return Ok(None) };
+        let spelled = self
+            .kind_value
+            .map(|kind| kind.to_string())
+            .or_else(|| at.literal_kind(&expression(&Fragment::new(&text))?));
+        spelled.map(Some).ok_or_else(|| reason!("the kind `{text}` is not known"))
     }
 
     /// The start of a declaration in a BLOCK at the statement.

@@ -261,6 +261,8 @@ pub enum Stmt {
     /// `allocate`, `deallocate` or `nullify`, with its objects and options.
     Allocation(Vec<Expr>),
     Declaration(Declaration),
+    /// `pointer (p, a(n))`: each integer with the variable whose address it holds.
+    CrayPointers(Vec<(Fragment, Declarator)>),
     Use(Use),
     /// Types with the first letters that they cover; none for `implicit none`.
     Implicit(Vec<(TypeSpec, String)>),

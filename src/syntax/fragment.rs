@@ -50,6 +50,11 @@ impl Fragment {
         split_word(self.lower()).0
     }
 
+    /// The same, as a piece of the statement.
+    pub fn base(&self) -> Self {
+        self.part(0..self.base_name().len())
+    }
+
     /// A part, by offsets within this fragment, without surrounding blanks.
     pub fn part(&self, part: Range<usize>) -> Self {
         let text = &self.spelled()[part.clone()];

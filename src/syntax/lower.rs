@@ -126,6 +126,11 @@ impl Lower<'_> {
                     .flat_map(|&part| if part.kind() == "variable_group" { named(part) } else { vec![part] });
                 self.attribute("common", groups.filter(|member| member.kind() != "name").collect())?
             }
+            "cray_pointer_declaration" => {
+                let pair =
+                    |pair: Node| Some((self.fragment(pair.named_child(0)?), self.declarator(pair.named_child(1)?)?));
+                Stmt::CrayPointers(parts.into_iter().map(pair).collect::<Option<_>>()?)
+            }
             "use_statement" => self.use_statement(node)?,
             "implicit_statement" => self.implicit(parts)?,
             "subroutine_statement" | "function_statement" => Stmt::Header(self.header(node)?),

@@ -28,6 +28,8 @@ pub fn statement(text: &Fragment, head: Head) -> Stmt {
         Head::Action if word == "continue" => return Stmt::Plain,
         Head::Specification if word == "format" => return Stmt::Plain,
         Head::Specification if word == "enumerator" => ("enum,bind(c)\n", "end enum\n".to_owned()),
+        // Among executable statements, one Cray pointer would pass for a function reference.
+        Head::Specification if word == "pointer" => ("module m\n", String::new()),
         Head::Action | Head::Specification => ("", String::new()),
         Head::Open(Construct::Procedure) => ("", "end\n".to_owned()),
         Head::Open(Construct::Do) => ("", "end do\n".to_owned()),
@@ -77,8 +79,7 @@ fn parse<T>(
 /// Whether a node is a whole statement, and not a part of one that starts at the same place.
 fn is_statement(node: tree_sitter::Node) -> bool {
     match node.kind() {
-        "subroutine_call" | "variable_declaration" | "variable_modification" => true,
-
+        "subroutine_call" | "variable_declaration" | "variable_modification" | "cray_pointer_declaration" => true,
         kind => kind.ends_with("_statement") || kind.ends_with("_clause"),
     }
 }

@@ -11,7 +11,7 @@ use crate::codegen::code::{Declarations, Frame};
 use crate::message::{Proof, reason, require};
 use crate::sema::Node;
 use crate::sema::intrinsics::intrinsic;
-use crate::source::words::names;
+use crate::source::words::{is_word_byte, names, top_level};
 use crate::syntax::{Category, Expr, ExprKind, argument};
 
 const FORMULAS: &str = include_str!("formulas.txt");
@@ -72,8 +72,20 @@ impl<'e> Formula<'e> {
         let may_give_complex = |call: &&Call| !call.is_intrinsic() || call.name.text.lower().contains("cmplx");
         let mut results = effects.calls.iter().filter(may_give_complex).filter_map(|call| call.reference);
         effects.calls.iter().any(|call| call.is_intrinsic() && named(call.name.text.lower()).is_some())
-            || text.contains('/') && (effects.accesses.iter().any(is_complex_data) || results.any(is_complex))
+            || text.contains('/')
+                && (has_complex_literal(text)
+                    || effects.accesses.iter().any(is_complex_data)
+                    || results.any(is_complex))
     }
+}
+
+/// Whether brackets that follow no name hold a comma.
+fn has_complex_literal(text: &str) -> bool {
+    let openings =
+        text.match_indices('(').filter(|(at, _)| !text[..*at].trim_end().bytes().last().is_some_and(is_word_byte));
+    openings
+        .into_iter()
+        .any(|(at, _)| top_level(&text[at + 1..]).take_while(|(_, byte)| *byte != b'/').any(|(_, byte)| byte == b','))
 }
 
 /// Sorts a formula's lines into declarations and statements, with those of the formulas that it takes in.

@@ -3,7 +3,7 @@
 use super::local::require_assignable;
 use super::prepare::into_one_arm;
 use crate::analysis::is_passed_by_value;
-use crate::codegen::clauses::remove_clause;
+use crate::codegen::clauses::make_synchronous;
 use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
@@ -104,13 +104,7 @@ impl HostCopies {
             fix.enclose(target.node, target.last_node(), &self.frame());
             fix.add_clause(target.node, self.map_clause().unwrap_or_default());
             // The copies must outlive the kernel, so the host waits for it.
-            target
-                .directive
-                .clauses_of(ClauseKind::Nowait)
-                .for_each(|clause| remove_clause(&mut fix, target.node, clause));
-            if let (Some(node), Some((_, end))) = (target.end_node(), &target.end) {
-                end.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(&mut fix, node, clause));
-            }
+            make_synchronous(&mut fix, target);
         }
         fix.claim(target.ids());
         Ok(fix)

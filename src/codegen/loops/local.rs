@@ -6,7 +6,7 @@ use crate::codegen::generator::Generator;
 use crate::message::{Proof, require};
 use crate::omp::Leaf;
 use crate::sema::{Attributes, Entity, Node, Redeclaration, Region};
-use crate::syntax::{Construct, Expr, ExprKind, Fragment, Head, Stmt};
+use crate::syntax::{Construct, Fragment, Head};
 
 /// How to declare, in a BLOCK at `at`, a variable that can stand in for `name`, without help from
 /// the Fortran runtime. A scalar of a derived type takes its default values each time the BLOCK starts.
@@ -55,17 +55,11 @@ struct StatementFunctions(Vec<usize>);
 
 impl StatementFunctions {
     fn of(unit: Node) -> Self {
-        let is_function = |node: &Node| match node.syntax() {
-            Stmt::Assignment { target: Expr { kind: ExprKind::Apply(function, arguments), .. }, .. } => {
-                function.name().is_some() && node.callee(function, arguments).is_some()
-            }
-            _ => false,
-        };
         let leading = unit
             .children()
             .take_while(|child| !matches!(child.head(), Head::Action | Head::Open(Construct::Do | Construct::If)));
         let assignments = leading.filter(|child| child.head() == Head::Assignment);
-        Self(assignments.take_while(is_function).map(|function| function.id).collect())
+        Self(assignments.take_while(|node| node.is_statement_function()).map(|function| function.id).collect())
     }
 }
 

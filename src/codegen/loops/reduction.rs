@@ -1,4 +1,4 @@
-//! ReducingCall operators, for reductions that are done by hand with atomic updates.
+//! Reduction operators, for reductions that are done by hand with atomic updates.
 
 use crate::message::{Proof, reason};
 use crate::omp::Operator;

@@ -4,6 +4,7 @@ pub mod array_syntax;
 pub mod calls;
 pub mod constant_index;
 pub mod constructs;
+pub mod cray_pointer;
 pub mod device_math;
 pub mod device_print;
 pub mod exchanged_arguments;

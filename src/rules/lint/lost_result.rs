@@ -7,6 +7,7 @@ use crate::kernel::Site;
 use crate::message::{Proof, reason};
 use crate::omp::{ClauseKind, MapType};
 use crate::rules::context::Context;
+use crate::rules::cure::mapping::resident_record::first_at_risk;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Node, Region};
 use crate::syntax::{Fragment, Locality, Stmt};
@@ -26,7 +27,9 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context, site: &Site) -> Proof<()> {
     if let Some(kernel) = site.kernel().filter(|kernel| kernel.is_bound && !cx.is_follow_up) {
         unmapped_results(cx, kernel);
-        mapped_twice(cx, kernel);
+        if !cx.is_build() || kernel.has_clause(ClauseKind::Nowait) || kernel.has_clause(ClauseKind::Depend) {
+            mapped_twice(cx, kernel);
+        }
     }
     if !cx.is_build() {
         needs_build(cx, site);
@@ -100,12 +103,17 @@ fn mapped_twice(cx: &Context, kernel: Region) {
 
 /// What flang silently gets wrong, and only the build profile cures.
 fn needs_build(cx: &Context, site: &Site) {
+    const ADVICE: &str = "build with `offlift wrap` or `offlift rewrite`";
+    if let Some(name) = site.kernel().and_then(first_at_risk) {
+        let trouble = format!("if `{name}` is on the device already, the launch overwrites it there");
+        cx.remark(site.anchor, Status::Warning, reason!("{trouble}; {ADVICE}"));
+    }
     for region in site.regions().filter(|region| region.is_on_device() && !region.node.is_host_only()) {
         let trouble = match region.reduced_record() {
             Some(name) => format!("flang gets the reduction over `{name}` wrong"),
             None if region.directive.is_critical() => "threads lose their updates in this `critical`".to_owned(),
             None => continue,
         };
-        cx.remark(region.node, Status::Warning, reason!("{trouble}; build with `offlift wrap` or `offlift rewrite`"));
+        cx.remark(region.node, Status::Warning, reason!("{trouble}; {ADVICE}"));
     }
 }

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use crate::codegen::{remove_clause, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{Clause, ClauseKind, Implicitly, Leaf, VariableCategory};
+use crate::omp::{Clause, ClauseKind, Implicitly, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::{Attributes, Entity, Region};
+use crate::sema::{Attributes, Region};
 use crate::syntax::{Category, Construct, Fragment};
 use crate::{Defect, Profile, Status};
 
@@ -32,6 +32,14 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     if region.directive.default_maps().count() > 1 {
         return spell_out_default_maps(cx, region);
+    }
+    if shares_array_among_lanes(cx, region) {
+        let mut fix = Fix::new("kept the lanes of `simd` apart, which would share a private array on the host");
+        for clause in region.directive.clauses_of(ClauseKind::Simdlen) {
+            remove_clause(&mut fix, region.node, clause);
+        }
+        fix.add_clause(region.node, "safelen(1)");
+        return cx.propose(region.node, fix);
     }
     let (mut fix, mut cured) = (Fix::preparation(), Vec::new());
     for clause in region.directive.clauses.iter().filter(|_| region.is_on_device()) {
@@ -82,6 +90,18 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         fix.message = Some(reason!("dropped or respelled {}", listed(cured)));
     }
     cx.propose(region.node, fix)
+}
+
+/// The device ignores `simd`. Only the build profile cures a kernel that has no `if` to send it to the host.
+fn shares_array_among_lanes(cx: &Context, region: Region) -> bool {
+    let is_array = |name: &Fragment| region.node.variable(name).is_ok_and(|variable| variable.rank() != Ok(0));
+    region.has(Leaf::Simd)
+        && region.is_on_device()
+        && !region.has_clause(ClauseKind::Safelen)
+        && !region.has_clause(ClauseKind::Order)
+        && !region.node.hidden
+        && (cx.is_build() || region.target().is_none_or(|kernel| kernel.has_clause(ClauseKind::If)))
+        && region.directive.items(ClauseKind::Private).iter().any(is_array)
 }
 
 /// flang's check for `defaultmap(none)` overlooks what a `private` clause or a BLOCK makes private.
@@ -144,7 +164,7 @@ fn spell_out_default_maps(cx: &Context, kernel: Region) -> Proof<()> {
     for map in &maps[1..] {
         let covered = variables
             .clone()
-            .filter(|(_, variable)| map.covers(category_of(variable)))
+            .filter(|(_, variable)| map.covers(variable.default_map_category()))
             .map(|(name, _)| name)
             .join(", ");
         remove_clause(&mut fix, kernel.node, map.clause);
@@ -157,16 +177,4 @@ fn spell_out_default_maps(cx: &Context, kernel: Region) -> Proof<()> {
         }
     }
     cx.propose(kernel.node, fix)
-}
-
-fn category_of(variable: &Entity) -> VariableCategory {
-    if variable.has(Attributes::POINTER) {
-        VariableCategory::Pointer
-    } else if variable.has(Attributes::ALLOCATABLE) {
-        VariableCategory::Allocatable
-    } else if variable.rank() == Ok(0) && variable.is_number() {
-        VariableCategory::Scalar
-    } else {
-        VariableCategory::Aggregate
-    }
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::analysis::Mode;
 use crate::codegen::{Declarations, Frame, into_one_arm};
 use crate::edit::Fix;
 use crate::message::{Proof, reason, require};
@@ -28,7 +27,7 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let Some(target) = region.target() else { return Ok(()) };
     for name in region.directive.items(ClauseKind::Private) {
-        let Some(variable) = region.node.variable(&name).ok().filter(has_runtime_size) else { continue };
+        let Some(variable) = region.node.variable(&name).ok().filter(Entity::has_runtime_size) else { continue };
         let Some(bounds) = stated_bounds(region.node.unit(), &name) else {
             let example = vec!["8"; variable.rank()?].join(", ");
             cx.remark(region.node, Status::Warning, reason!("the private `{name}` needs a dynamic stack, which is slow and may overflow; state its largest bounds in a comment such as `! offlift: bound {name}({example})`"));
@@ -38,26 +37,6 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             .map_err(|why| reason!("the bound for `{name}` cannot be applied: {}", why));
     }
     Ok(())
-}
-
-fn has_runtime_size(variable: &Entity) -> bool {
-    let at = variable.declaring_scope();
-    let is_variable = |bound: &Expr| {
-        at.effects_of(bound).accesses.iter().any(|access| {
-            at.variable(access.name).is_ok_and(|used| {
-                !used.has(Attributes::PARAMETER) && (access.mode != Mode::Inquire || used.constant_bounds().is_none())
-            })
-        })
-    };
-    let bounds_vary = || {
-        variable
-            .explicit_bounds()
-            .is_none_or(|bounds| bounds.iter().any(|&(lower, upper)| lower.into_iter().chain([upper]).any(is_variable)))
-    };
-    variable.rank().is_ok_and(|rank| rank > 0)
-        && !variable.has(Attributes::POINTER)
-        && variable.constant_bounds().is_none()
-        && bounds_vary()
 }
 
 /// From `! offlift: bound a(8), b(0:2, 4)` anywhere in the unit.

@@ -20,9 +20,7 @@ pub fn outline(cx: &Context, kernel: Region) -> Proof<()> {
     let host = Host::of(at)?;
     require!(host.unit == at.unit(), "its procedure is internal");
     let in_clauses = kernel.directive().clauses.iter().filter_map(|clause| clause.arguments.as_ref());
-    let in_clauses = in_clauses.flat_map(|list| {
-        name_spans(list.lower()).filter(|span| !list.lower()[..span.start].ends_with('%')).map(|span| list.part(span))
-    });
+    let in_clauses = in_clauses.flat_map(|list| name_spans(list.lower()).map(|span| list.part(span)));
     let names =
         kernel.outer_names().iter().map(|outer| outer.name.clone()).chain(in_clauses).unique_by(Fragment::compact);
     let passed = names.filter(|name| at.lookup(name.lower()) != host.end.lookup(name.lower())).collect_vec();

@@ -28,13 +28,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
+    if region.directive.transfer() == Some(Transfer::Exit) && cx.is_build() {
+        delete_components(cx, region);
+    }
     if region.directive.transfer() != Some(Transfer::Update) {
         return map_by_components(cx, region).and_then(|()| map_what_is_used(cx, region));
     }
     let items = updated_items(region);
     match items.iter().find(|(clause, _)| clause.has(Modifier::Mapper)) {
         Some((clause, _)) => expand_mapper(cx, region, clause),
-        None => update_components(cx, region, &items),
+        None => follow_with_components(cx, region, &items),
     }
 }
 
@@ -59,8 +62,18 @@ pub(super) fn components<'a>(at: Node<'a>, definition: Node<'a>) -> Proof<Vec<En
     Ok(all)
 }
 
-/// The components are updated in ASSOCIATE constructs that directly follow the directive.
-fn update_components(cx: &Context, region: Region, items: &[(&Clause, Expr)]) -> Proof<()> {
+/// `delete` takes only one reference from each component. That is enough unless the record was mapped twice.
+fn delete_components(cx: &Context, region: Region) {
+    let maps = region.directive().maps().filter(|map| map.map_type == MapType::Delete);
+    let items =
+        maps.flat_map(|map| map.clause.items().iter().filter_map(move |item| Some((map.clause, expression(item)?))));
+    if let Err(why) = follow_with_components(cx, region, &items.collect_vec()) {
+        cx.remark(region.node, Status::Declined, reason!("`delete` may leave components on the device, since {}", why));
+    }
+}
+
+/// The components are updated or deleted in ASSOCIATE constructs that directly follow the directive.
+fn follow_with_components(cx: &Context, region: Region, items: &[(&Clause, Expr)]) -> Proof<()> {
     let at = region.node;
     let records = items.iter().filter_map(|(clause, item)| Some((*clause, item, deep_type(at, item)?)));
     let records = records.filter(|&(.., definition)| at.mapper(definition, "default").is_none()).collect_vec();
@@ -74,12 +87,14 @@ fn update_components(cx: &Context, region: Region, items: &[(&Clause, Expr)]) ->
     region.require_bound()?;
     at.require_intrinsics(&["allocated", "lbound", "ubound"])?;
     let (p, destination) = (cx.prefix(region.ids()), Destination::of(region)?);
+    let deletes = region.directive.transfer() == Some(Transfer::Exit);
     let mut fix = Fix::new(reason!(
-        "updated the allocatable components of {} too",
+        "{} the allocatable components of {} too",
+        if deletes { "deleted" } else { "updated" },
         listed(records.iter().map(|record| record.1))
     ));
     for &(clause, item, definition) in &records {
-        require!(clause.has_at_most(Modifier::Present), "`{}` has an iterator", clause.text);
+        require!(deletes || clause.has_at_most(Modifier::Present), "`{}` has an iterator", clause.text);
         require!(
             !holds_itself(definition, &mut Vec::new())?,
             "the type of `{item}` holds itself; update each level in a loop"
@@ -103,11 +118,16 @@ fn update_components(cx: &Context, region: Region, items: &[(&Clause, Expr)]) ->
         let mut updates = String::new();
         for part in components(at, definition)?.iter().filter(|part| !part.has(Attributes::POINTER)) {
             let name = format!("{element}%{}", part.name);
-            let update = format!("!$omp target update {}({name}) {}", clause.name, destination.clauses().join(" "));
+            let directive = |words: String| [words].into_iter().chain(destination.clauses()).join(" ");
+            let update = match deletes {
+                true => Frame::associate([(format!("{p}data"), &name)])
+                    .around(directive(format!("!$omp target exit data map(delete: {p}data)"))),
+                false => directive(format!("!$omp target update {}({name})", clause.name)) + "\n",
+            };
             if part.has(Attributes::ALLOCATABLE) {
-                updates += &Frame::when(format!("allocated({name})")).around(update.trim_end());
+                updates += &Frame::when(format!("allocated({name})")).around(update);
             } else if part.lifecycle()?.allocatables {
-                updates += &Frame::default().around(update.trim_end());
+                updates += &update;
             }
         }
         fix.after(at, only_with_openmp(frame.around(updates)));
@@ -150,9 +170,7 @@ fn expand_mapper(cx: &Context, region: Region, clause: &Clause) -> Proof<()> {
             );
             for part in map.clause.items() {
                 let (text, start) = (part.lower(), part.span().start);
-                let uses = name_spans(text).filter(|span| {
-                    text[span.clone()] == *variable.lower() && !text[..span.start].trim_end().ends_with('%')
-                });
+                let uses = name_spans(text).filter(|span| text[span.clone()] == *variable.lower());
                 parts.push(spliced(part, uses.map(|span| (start + span.start..start + span.end, item.to_string()))));
             }
         }

@@ -1,7 +1,8 @@
 //! Makes a `map` of a component send its bounds, and leave the rest of its parent alone.
 
+use super::helper::add_helpers;
 use super::item::{Destination, Item, indirect_components};
-use super::parent::move_data_alone;
+use super::parent::{move_data_alone, send_parents_too};
 use super::{bounds, data_region};
 use crate::analysis::{may_be_resident, still_holds};
 use crate::codegen::wait_for;
@@ -27,6 +28,9 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
     let mut items = Item::all(region);
+    if let Some(fix) = send_parents_too(region, &items) {
+        return cx.propose(region.node, fix);
+    }
     items.retain(|item| !region.has(Leaf::Target) || may_be_resident(&item.variable));
     if items.is_empty() || region.node.unit().is_device_procedure() {
         return Ok(());
@@ -50,7 +54,7 @@ fn take_next_step(cx: &Context, region: Region, items: &[Item]) -> Proof<()> {
 /// Returns whether there was anything to do.
 fn send_bounds(cx: &Context, region: Region, items: &[Item]) -> Proof<bool> {
     let at = region.node;
-    let (mut components, mut code, mut procedures) = (Vec::new(), String::new(), Vec::new());
+    let (mut components, mut code, mut helpers) = (Vec::new(), String::new(), Vec::new());
     for item in items {
         let designator = item.designator()?;
         for component in indirect_components(&designator).filter(|part| part.entity.rank() != Ok(0)) {
@@ -60,7 +64,7 @@ fn send_bounds(cx: &Context, region: Region, items: &[Item]) -> Proof<bool> {
             if !components.iter().any(|known: &&Expr| known.text.compact() == component.name.text.compact()) {
                 components.push(component.name);
                 code.extend([&sending.code, "\n"]);
-                procedures.extend(sending.procedure);
+                helpers.extend(sending.helper);
             }
         }
     }
@@ -71,5 +75,5 @@ fn send_bounds(cx: &Context, region: Region, items: &[Item]) -> Proof<bool> {
     let mut fix = Fix::new(reason!("sent the bounds of {} to the device", listed(&components)));
     fix.before(at, wait_for(region) + &code);
     cx.propose(at, fix)?;
-    bounds::add_procedures(cx, at, procedures).map(|()| true)
+    add_helpers(cx, at, helpers).map(|()| true)
 }

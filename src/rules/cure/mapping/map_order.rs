@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 
-use crate::codegen::{remove_clause, remove_from};
+use super::item::Destination;
+use crate::codegen::{Frame, into_one_arm, remove_clause, remove_from};
 use crate::edit::Fix;
-use crate::message::{Proof, listed, reason};
-use crate::omp::MapType;
+use crate::message::{Proof, listed, reason, require};
+use crate::omp::{ClauseKind, Leaf, MapType};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::{Attributes, Region};
+use crate::sema::{Attributes, Entity, Lookup, Region};
 use crate::syntax::Fragment;
 use crate::{Defect, Profile, Status};
 
@@ -20,14 +21,11 @@ pub static RULE: Rule = Rule {
     defects: &[Defect::MapOrder],
     doc: include_str!("map_order.md"),
     unmet: Status::Declined,
-    checks: &[Check::Region(drop_early_alloc), Check::Region(check)],
+    checks: &[Check::Region(drop_early_alloc), Check::Region(check), Check::Region(hold_if_same)],
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    let is_dummy_array = |item: &Fragment| {
-        let variable = region.node.variable(&item.part(0..item.base_name().len()));
-        variable.is_ok_and(|variable| variable.has(Attributes::DUMMY) && variable.rank() != Ok(0))
-    };
+    let is_dummy_array = |item: &Fragment| dummy_array(region, item).is_some();
     let maps = region.directive().maps().filter(|map| map.clause.items().iter().any(is_dummy_array));
     let mut later = maps.skip_while(|map| map.map_type != MapType::To);
     let Some(input) = later.next() else { return Ok(()) };
@@ -58,4 +56,45 @@ fn drop_early_alloc(cx: &Context, region: Region) -> Proof<()> {
         remove_from(&mut fix, region.node, map.clause, |item| copied.contains(&item.compact()));
     }
     cx.propose(region.node, fix)
+}
+
+/// No order serves an array that is mapped both `from` and `to`. If two such dummies turn out to be one, a data region
+/// moves it both ways.
+fn hold_if_same(cx: &Context, region: Region) -> Proof<()> {
+    let at = region.node;
+    let dummies = |map_type| {
+        let maps = region.directive().maps().filter(move |map| map.map_type == map_type);
+        let items = maps.flat_map(|map| map.clause.items()).filter(|item| !item.lower().contains('%'));
+        items.filter_map(|item| Some((item, dummy_array(region, item).filter(|own| !own.has(Attributes::OPTIONAL))?)))
+    };
+    let are_alike = |one: &Entity, other: &Entity| (one.category(), one.kind()) == (other.category(), other.kind());
+    let is_held = region.parent().is_some_and(|outer| outer.has(Leaf::TargetData) && outer.node.mentions("loc"));
+    let mut frame = Frame::default();
+    for (result, variable) in dummies(MapType::From).filter(|_| !region.has(Leaf::Transfer) && !is_held) {
+        let inputs = dummies(MapType::To)
+            .filter(|(_, input)| variable.is_number() && *input != variable && are_alike(input, &variable));
+        let is_same = inputs.map(|(input, _)| format!("loc({result}) == loc({input})")).join(" .or. ");
+        if !is_same.is_empty() {
+            let clauses = Destination::of(region)?.clauses_if(&format!("({is_same})")).join(" ");
+            frame = frame.holding(Frame::directive("target data", format!("map(tofrom: {result}) {clauses}")));
+        }
+    }
+    if frame.is_empty() {
+        return Ok(());
+    }
+    region.require_bound()?;
+    require!(!region.has_clause(ClauseKind::Nowait), "the host does not wait for the kernel");
+    require!(!region.has_clause(ClauseKind::Depend), "the kernel waits for other tasks");
+    require!(at.lookup("loc") == Lookup::Undeclared, "the intrinsic `loc` is hidden");
+    let mut fix = Fix::new("copied a result both ways if it is also an input");
+    fix.enclose(at, region.last_node(), &frame).claim(region.ids());
+    cx.propose(at, into_one_arm(region)?.unwrap_or(fix))
+}
+
+fn dummy_array<'a>(region: Region<'a>, item: &Fragment) -> Option<Entity<'a>> {
+    region
+        .node
+        .variable(&item.base())
+        .ok()
+        .filter(|variable| variable.has(Attributes::DUMMY) && variable.rank() != Ok(0))
 }

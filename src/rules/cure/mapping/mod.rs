@@ -5,6 +5,7 @@ mod data_region;
 pub mod deep_record;
 pub mod device_address;
 pub mod empty_array;
+mod helper;
 mod item;
 pub mod map_component;
 pub mod map_order;

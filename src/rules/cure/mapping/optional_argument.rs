@@ -53,7 +53,7 @@ fn in_transfer(cx: &Context, region: Region) -> Proof<()> {
     let clauses = region.directive().clauses.iter().filter(|_| !region.has(Leaf::DeclareTarget)).filter(is_motion);
     let items = clauses.flat_map(|clause| clause.items().iter().map(move |item| (clause, item)));
     let absent = items.filter_map(|(clause, item)| {
-        let variable = may_be_absent(region, &item.part(0..item.base_name().len()))?;
+        let variable = may_be_absent(region, &item.base())?;
         (!variable.has_descriptor() || variable.is_assumed_size()).then_some((clause, item, variable.name))
     });
     let absent = absent.collect_vec();
@@ -79,8 +79,7 @@ fn in_transfer(cx: &Context, region: Region) -> Proof<()> {
 }
 
 fn in_kernel(cx: &Context, kernel: Region) -> Proof<()> {
-    let mapped =
-        kernel.directive().maps().flat_map(|map| map.clause.items()).map(|item| item.part(0..item.base_name().len()));
+    let mapped = kernel.directive().maps().flat_map(|map| map.clause.items()).map(|item| item.base());
     let names = kernel.outer_names().iter().map(|outer| outer.name.clone()).chain(mapped).unique_by(Fragment::compact);
     let absent = names.filter_map(|name| Some((may_be_absent(kernel, &name)?, name)));
     let needs_stand_in = |(variable, name): &(Entity, Fragment)| {

@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, Item, has_data, indirect_components, is_plain_data, retype, with_data};
+use super::item::{
+    Destination, Item, has_data, indirect_components, indirect_parent, is_plain_data, retype, with_data,
+};
+use crate::analysis::may_be_resident;
 use crate::codegen::{Frame, into_one_arm, make_synchronous, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
@@ -44,6 +47,24 @@ pub fn move_data_alone(cx: &Context, region: Region, items: &[Item]) -> Proof<Op
     Ok(Some(fix))
 }
 
+/// flang fetches all of a record that it reaches through a descriptor, so what `from` did not send comes back undefined.
+/// This serves the items whose data does not move apart.
+pub fn send_parents_too(region: Region, items: &[Item]) -> Option<Fix> {
+    let moves_apart =
+        |item: &Item| harms_parent(region, item) && (!region.has(Leaf::Target) || may_be_resident(&item.variable));
+    let items = items.iter().filter(|item| {
+        item.map.map_type == MapType::From
+            && !item.map.has(Modifier::Always)
+            && indirect_parent(region.node, &item.expr).is_some()
+            && !moves_apart(item)
+    });
+    let items = items.filter(|_| !region.has(Leaf::Transfer) && !region.node.hidden).collect_vec();
+    let mut fix =
+        Fix::new(reason!("sent the rest of the parent of {} too", listed(items.iter().map(|item| &item.expr))));
+    retype(&mut fix, region, &items, |map| map.with_type(MapType::ToFrom));
+    (!items.is_empty()).then_some(fix)
+}
+
 fn harms_parent(region: Region, item: &Item) -> bool {
     let is_whole = |own: &Fragment| own.lower() == item.expr.text.base_name();
     // A directive that names the whole variable means all of it.
@@ -53,6 +74,9 @@ fn harms_parent(region: Region, item: &Item) -> bool {
     !names_whole
         && match item.map.map_type {
             MapType::Delete => indirect_components(&designator).any(|part| std::ptr::eq(part, designator.last())),
+            MapType::From if region.has(Leaf::Transfer) && !designator.last().entity.has_descriptor() => {
+                indirect_parent(region.node, &item.expr).is_some() && designator.last().entity.is_number()
+            }
             MapType::From | MapType::ToFrom => !item.map.has(Modifier::Mapper) && is_plain_data(&designator),
             _ => false,
         }
@@ -61,7 +85,11 @@ fn harms_parent(region: Region, item: &Item) -> bool {
 /// Puts a data region for the item's data around the directive.
 fn enclose(fix: &mut Fix, region: Region, item: &Item, alias: &str, destination: &Destination) -> Proof<()> {
     let (at, designator) = (region.node, item.designator()?);
-    let clauses = destination.clauses_if(&has_data(at, designator.last(), designator.last().name)?).join(" ");
+    let clauses = match designator.last() {
+        last if last.entity.has_descriptor() => destination.clauses_if(&has_data(at, last, last.name)?),
+        _ => destination.clauses(),
+    };
+    let clauses = clauses.join(" ");
     let (mut map, mut update) = (item.map.clone(), String::new());
     if region.has(Leaf::Transfer) {
         // An `exit data` ignores what is not on the device, and so must not fetch it uninitialised.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::deep_record::{components, deep_type};
 use crate::Status;
+use crate::analysis::may_be_resident;
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, Modifier};
@@ -16,8 +17,7 @@ pub fn map_by_components(cx: &Context, region: Region) -> Proof<()> {
     let (at, mut fix, mut cured) = (region.node, Fix::preparation(), Vec::new());
     let mapped = region.directive.items(ClauseKind::Map).iter().map(Fragment::compact).collect_vec();
     let maps = region.directive().maps().filter(|map| !map.has(Modifier::Mapper));
-    let is_record =
-        |item: &&Fragment| at.variable(&item.part(0..item.base_name().len())).is_ok_and(|own| !own.is_number());
+    let is_record = |item: &&Fragment| at.variable(&item.base()).is_ok_and(|own| !own.is_number());
     for item in maps.flat_map(|map| map.clause.items()).filter(is_record).filter_map(expression) {
         let Some(definition) = deep_type(at, &item).filter(|&own| at.mapper(own, "default").is_none()) else {
             continue;
@@ -85,8 +85,16 @@ pub fn map_what_is_used(cx: &Context, kernel: Region) -> Proof<()> {
             definition.type_lifecycle().is_ok_and(|life| life.allocatables)
                 && at.mapper(*definition, "default").is_none()
         };
-        let is_plain = || variable.rank() == Ok(0) && !is_listed() && variable.is_declare_target() != Some(true);
+        let is_plain = || !is_listed() && variable.is_declare_target() != Some(true);
         if variable.is_number() || !is_plain() || variable.derived_type().ok().flatten().filter(is_deep).is_none() {
+            continue;
+        }
+        if variable.rank() != Ok(0) {
+            // flang maps no component of such an array unless a clause lists it.
+            if !variable.has(Attributes::ALLOCATABLE) && !may_be_resident(&variable) {
+                fix.add_clause(at, format!("map(tofrom: {name})"));
+                cured.push(name);
+            }
             continue;
         }
         let Some(used) = used_parts(kernel, &variable, name) else { continue };

@@ -7,7 +7,7 @@ use crate::analysis::may_be_resident;
 use crate::codegen::{Declarations, Frame, into_one_arm, make_synchronous, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{ClauseKind, Leaf, MapType, Modifier};
+use crate::omp::{ClauseKind, Leaf, Map, MapType, Modifier, Transfer};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -26,56 +26,83 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Region(check)],
 };
 
-/// A variable of derived type that a directive copies unless it is on the device.
+/// A variable of derived type whose references a directive must count.
 struct Record<'a> {
     variable: Entity<'a>,
     /// The variable, or the section that a `map` clause names.
     item: Expr,
+    /// `None` if no clause lists it.
+    map_type: Option<MapType>,
 }
 
 /// Through a mapper, the runtime adds no reference to what is mapped, and takes what has only one for new.
 fn check(cx: &Context, region: Region) -> Proof<()> {
-    if !(region.has(Leaf::Target) || region.has(Leaf::TargetData)) || region.node.unit().is_device_procedure() {
-        return Ok(());
+    if region.walks_needlessly() {
+        region.require_bound()?;
+        let mut fix = Fix::new("mapped its records as plain bytes, and not element by element");
+        fix.add_clause(region.node, "defaultmap(default: allocatable)");
+        return cx.propose(region.node, fix);
     }
-    let mut records = copied_records(region);
-    records.retain(|record| is_at_risk(&record.variable) && !is_held(region, &record.item));
+    let records = miscounted_records(region);
     if records.is_empty() {
         return Ok(());
     }
     let names = listed(records.iter().map(|record| &record.item));
-    hold(cx, region, &records, Fix::new(reason!("kept {names} from being copied where it is on the device")))
+    let message = match region.has(Leaf::Transfer) {
+        true => reason!("counted the references to {names}"),
+        false => reason!("kept {names} from being copied where it is on the device"),
+    };
+    hold(cx, region, &records, Fix::new(message))
         .map_err(|why| reason!(fault: "flang may overwrite {names} if it is on the device already, and {}", why))
 }
 
-fn copied_records(region: Region<'_>) -> Vec<Record<'_>> {
-    let (at, directive) = (region.node, region.directive());
-    let copying = directive.maps().filter(|map| map.map_type != MapType::Alloc && !map.has(Modifier::Always));
-    let explicit = copying.flat_map(|map| map.clause.items()).filter(|item| !item.lower().contains('%')).cloned();
-    let is_implicit = |name: &Fragment| {
-        !directive.lists_in(
-            &[
-                ClauseKind::Map,
-                ClauseKind::Private,
-                ClauseKind::Firstprivate,
-                ClauseKind::IsDevicePtr,
-                ClauseKind::HasDeviceAddr,
-            ],
-            name.lower(),
-        )
+/// The name of a record that a kernel maps through a mapper, although it may be on the device already.
+pub fn first_at_risk(region: Region) -> Option<Fragment> {
+    let mut records = miscounted_records(region).into_iter();
+    let has_mapper = |record: &Record| {
+        region.maps_through_mapper(&record.variable)
+            && (record.map_type.is_some()
+                || !region.has_clause(ClauseKind::Defaultmap)
+                    && record.variable.has(Attributes::ALLOCATABLE | Attributes::POINTER))
     };
-    let implicit = region
-        .has(Leaf::Target)
-        .then(|| region.outer_names())
-        .into_iter()
-        .flatten()
-        .map(|outer| outer.name.clone())
-        .filter(is_implicit);
-    let records = explicit.chain(implicit).filter_map(|item| {
-        let variable = at.variable(&Fragment::new(&item.spelled()[..item.base_name().len()])).ok()?;
-        variable.derived_type().ok()??;
-        Some(Record { variable, item: expression(&item)? })
+    records.find(has_mapper).map(|record| record.variable.name)
+}
+
+fn miscounted_records(region: Region<'_>) -> Vec<Record<'_>> {
+    let counts = matches!(region.directive.transfer(), Some(Transfer::Enter | Transfer::Exit));
+    if !(counts || region.has(Leaf::Target) || region.has(Leaf::TargetData)) || region.node.unit().is_device_procedure()
+    {
+        return Vec::new();
+    }
+    let mut records = mapped_records(region);
+    // Without a mapper, `enter data` and `exit data` count for themselves.
+    records.retain(|record| {
+        is_at_risk(&record.variable)
+            && (!counts || region.maps_through_mapper(&record.variable))
+            && !is_held(region, &record.item)
     });
+    records
+}
+
+fn mapped_records(region: Region<'_>) -> Vec<Record<'_>> {
+    let (at, directive) = (region.node, region.directive());
+    let may_copy = |map: &Map| map.map_type != MapType::Alloc && !map.has(Modifier::Always);
+    let maps = directive.maps().filter(|map| region.has(Leaf::Transfer) || may_copy(map));
+    let explicit = maps.flat_map(|map| map.clause.items().iter().map(move |item| (item, Some(map.map_type))));
+    let is_implicit = |name: &&Fragment| {
+        use ClauseKind::{Firstprivate, HasDeviceAddr, IsDevicePtr, Private};
+        !directive.lists_in(&[ClauseKind::Map, Private, Firstprivate, IsDevicePtr, HasDeviceAddr], name.lower())
+    };
+    let outer = region.has(Leaf::Target).then(|| region.outer_names()).into_iter().flatten();
+    let implicit = outer.map(|outer| &outer.name).filter(is_implicit).map(|name| (name, None));
+    let records =
+        explicit.chain(implicit).filter(|(item, _)| !item.lower().contains('%')).filter_map(|(item, map_type)| {
+            let variable = at.variable(&item.base()).ok()?;
+            variable.derived_type().ok()??;
+            let is_spared =
+                map_type.is_none() && region.has_clause(ClauseKind::Defaultmap) && region.is_only_bytes(&variable);
+            Some(Record { variable, item: expression(item).filter(|_| !is_spared)?, map_type })
+        });
     records.collect()
 }
 
@@ -98,13 +125,15 @@ fn holds_values(definition: Node) -> bool {
             || definition.own_components().ok().is_none_or(|all| all.iter().any(is_value)))
 }
 
-/// Whether the statements just before a data region around this one take the item's address.
+/// Whether the statements just before it, or before a data region around it, take the item's address.
 fn is_held(region: Region, item: &Expr) -> bool {
     let takes_address = |statement: Node| {
         let mut calls = statement.effects().calls.iter().filter(|call| call.name.name() == Some("loc"));
         calls.any(|call| matches!(call.arguments, [own] if own.text.compact() == item.text.compact()))
     };
-    region.and_ancestors().skip(1).filter(|outer| outer.has(Leaf::TargetData)).any(|data| {
+    let around = region.and_ancestors().skip(1).filter(|outer| outer.has(Leaf::TargetData));
+    let holders = if region.has(Leaf::Transfer) { vec![region] } else { around.collect() };
+    holders.into_iter().any(|data| {
         let block = data.node.ancestors().find(|outer| outer.opens(Construct::Block));
         block.is_some_and(|block| block.span_of(block.id..data.at).any(takes_address))
     })
@@ -118,7 +147,7 @@ fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof
     region.require_bound()?;
     let destination = Destination::of(region)?;
     let mut aims = String::new();
-    for (Record { variable, item }, number) in records.iter().zip(1..) {
+    for (Record { variable, item, .. }, number) in records.iter().zip(1..) {
         require_repeatable(at, item)?;
         let hidden = INTRINSICS.iter().find(|name| mentions(item.text.lower(), name));
         require!(hidden.is_none(), "`{item}` hides an intrinsic");
@@ -138,13 +167,23 @@ fn hold(cx: &Context, region: Region, records: &[Record], mut fix: Fix) -> Proof
         .variables("integer(1)", starts.iter().map(|start| format!("{start}(1)")))
         .specify(format!("pointer {pointers}"));
     INTRINSICS.iter().for_each(|name| _ = intrinsics.intrinsic(name));
-    let clauses = format!("map(alloc: {}) {}", held.join(", "), destination.clauses().join(" "));
+    let maps = records.iter().zip(&held).map(|(record, held)| match record.map_type {
+        Some(MapType::Delete) => format!("map(delete: {held})"),
+        _ if region.directive.transfer() == Some(Transfer::Exit) => format!("map(release: {held})"),
+        _ => format!("map(alloc: {held})"),
+    });
+    let clauses = maps.chain(destination.clauses()).join(" ");
+    let reference = match region.directive.transfer() {
+        Some(Transfer::Exit) => Frame::default().last(format!("!$omp target exit data {clauses}")),
+        Some(_) => Frame::default().first(format!("!$omp target enter data {clauses}")),
+        None => Frame::directive("target data", clauses),
+    };
     let frame = Frame::default()
         .first(wait_for(region))
         .holding(Frame::block(&locals))
         .first(Frame::block(&intrinsics).around(aims))
         .holding(Frame::associate(held.iter().zip(starts.iter().map(|start| format!("{start}(1:0)")))))
-        .holding(Frame::directive("target data", clauses));
+        .holding(reference);
     make_synchronous(&mut fix, region);
     fix.enclose(at, region.last_node(), &frame);
     fix.claim(region.ids());

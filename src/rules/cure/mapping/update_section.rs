@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::helper::{Helper, add_helpers, dummy_type};
 use super::item::{Destination, require_repeatable, take_out, updated_items};
 use crate::analysis::Bound;
-use crate::codegen::{Frame, Presence, only_with_openmp, require_assignable};
+use crate::codegen::{Declarations, Frame, Host, Presence, only_with_openmp, require_assignable};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Modifier};
@@ -37,18 +38,21 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let destination = Destination::of(region)?;
     let texts = sections.iter().map(|(_, item)| &item.text).collect_vec();
     let mut fix = Fix::new(reason!("packed {} where it has gaps", listed(&texts)));
+    let mut helpers = Vec::new();
     for (clause, item) in &sections {
         require!(clause.has_at_most(Modifier::Present), "`{}` has a mapper or an iterator", clause.text);
         require_repeatable(at, item)?;
         let modifier = if clause.has(Modifier::Present) { "present: " } else { "" };
         let device = Destination { device: destination.device.clone(), condition: None }.clauses().join(" ");
         let direct = format!("!$omp target update {}({modifier}{item}) {device}", clause.name);
-        let packed = packed(cx, region, clause, item, destination.device.as_ref())?;
+        let (packed, helper) = packed(cx, region, clause, item, destination.device.as_ref())?;
+        helpers.extend(helper);
         let choice = destination.guard().holding(Frame::when(format!("is_contiguous({item})")));
         fix.after(at, only_with_openmp(choice.around(format!("{}\nelse\n{packed}", direct.trim_end()))));
     }
     take_out(&mut fix, region, &texts);
-    cx.propose(at, fix)
+    cx.propose(at, fix)?;
+    add_helpers(cx, at, helpers)
 }
 
 fn may_have_gaps(at: Node, item: &Expr) -> bool {
@@ -80,8 +84,14 @@ fn may_have_gaps(at: Node, item: &Expr) -> bool {
         && !is_tested
 }
 
-/// One kernel moves the elements between the section and a buffer, which one copy then moves.
-fn packed(cx: &Context, region: Region, clause: &Clause, item: &Expr, device: Option<&Fragment>) -> Proof<String> {
+/// The statements for a section with gaps, and the procedure that they call if they may not assign to it themselves.
+fn packed(
+    cx: &Context,
+    region: Region,
+    clause: &Clause,
+    item: &Expr,
+    device: Option<&Fragment>,
+) -> Proof<(String, Option<Helper>)> {
     let (at, p) = (region.node, cx.prefix(region.ids()));
     let designator = at.designator(item)?;
     let (entity, rank) = (&designator.last().entity, designator.rank(at)?);
@@ -92,35 +102,65 @@ fn packed(cx: &Context, region: Region, clause: &Clause, item: &Expr, device: Op
         "the elements of `{item}` are more than plain values"
     );
     require_assignable(at, entity)?;
-    let (section, buffer, presence) = (format!("{p}section"), format!("{p}packed"), Presence::new(&p, device));
-    let indices = (1..=rank).map(|dimension| format!("{p}i{dimension}")).collect_vec();
-    let extents = (1..=rank).map(|dimension| format!("size({section}, {dimension})")).collect_vec();
-    let mut locals = presence.declarations();
-    locals.variable(
-        entity.type_text(at, cx.spelling())? + ", allocatable",
-        format!("{buffer}({})", vec![":"; rank].join(", ")),
-    );
-    locals.variables("integer", &indices);
-    let loops =
-        indices.iter().zip(&extents).rev().map(|(index, extent)| Frame::repeat(format!("do {index} = 1, {extent}")));
-    let loops = loops.fold(Frame::default(), Frame::holding);
-    let copy = |to: &str, from: &str| loops.around(format!("{to}({0}) = {from}({0})", indices.join(", ")));
-    let kernel = format!(
-        "!$omp target teams distribute parallel do collapse({rank}) map(alloc: {section}) map({}: {buffer}){}\n",
-        clause.name.lower(),
-        device.map_or(String::new(), |device| format!(" device({device})"))
-    );
-    let steps = match clause.kind {
-        ClauseKind::To => [copy(&buffer, &section), kernel, copy(&section, &buffer)],
-        _ => [kernel, copy(&buffer, &section), copy(&section, &buffer)],
-    };
-    let otherwise = if clause.has(Modifier::Present) {
-        format!("else\nerror stop '{} is not on the device'", item.text.base_name())
-    } else {
-        String::new()
-    };
-    let frame = Frame::block(&locals)
-        .holding(Frame::associate([(&section, item)]))
-        .holding(Frame::when(presence.test(&section, rank)));
-    Ok(frame.first(format!("allocate ({buffer}({}))", extents.join(", "))).last(otherwise).around(steps.concat()))
+    let section = format!("{p}section");
+    if designator.is_definable() {
+        let packing = Packing { prefix: &p, type_text: entity.type_text(at, cx.spelling())?, rank };
+        return Ok((packing.code(clause, item, device, Frame::associate([(&section, item)])), None));
+    }
+    let host = Host::of(at)?;
+    let (import, type_text) = dummy_type(cx, host.end, entity)?;
+    let number = device.map(|_| Fragment::new(&format!("{p}number")));
+    let mut dummies = Declarations::default();
+    dummies.variable(&type_text, format!("{section}({})", vec![":"; rank].join(", "))).variables("integer", &number);
+    let body = Packing { prefix: &p, type_text, rank }.code(clause, item, number.as_ref(), Frame::default());
+    let names = [section].into_iter().chain(number.iter().map(Fragment::to_string)).join(", ");
+    let text = only_with_openmp(format!("subroutine @({names})\n{import}{dummies}{body}end subroutine @"));
+    let stem = format!("update_{}", entity.name);
+    let helper = Helper::new(cx, &host, &stem, "Moves a section with gaps. Its argument has no intent.", &text)?;
+    let arguments = [item.to_string()].into_iter().chain(device.map(|device| format!("int({device})"))).join(", ");
+    Ok((format!("call {}({arguments})", helper.name), Some(helper)))
+}
+
+/// One kernel moves the elements between the section and a buffer, which one copy then moves.
+struct Packing<'p> {
+    prefix: &'p str,
+    type_text: String,
+    rank: usize,
+}
+
+impl Packing<'_> {
+    /// `naming` gives the section its name.
+    fn code(&self, clause: &Clause, item: &Expr, device: Option<&Fragment>, naming: Frame) -> String {
+        let (p, rank) = (self.prefix, self.rank);
+        let (section, buffer, presence) = (format!("{p}section"), format!("{p}packed"), Presence::new(p, device));
+        let indices = (1..=rank).map(|dimension| format!("{p}i{dimension}")).collect_vec();
+        let extents = (1..=rank).map(|dimension| format!("size({section}, {dimension})")).collect_vec();
+        let mut locals = presence.declarations();
+        locals
+            .variable(format!("{}, allocatable", self.type_text), format!("{buffer}({})", vec![":"; rank].join(", ")));
+        locals.variables("integer", &indices);
+        let loops = indices
+            .iter()
+            .zip(&extents)
+            .rev()
+            .map(|(index, extent)| Frame::repeat(format!("do {index} = 1, {extent}")));
+        let loops = loops.fold(Frame::default(), Frame::holding);
+        let copy = |to: &str, from: &str| loops.around(format!("{to}({0}) = {from}({0})", indices.join(", ")));
+        let kernel = format!(
+            "!$omp target teams distribute parallel do collapse({rank}) map(alloc: {section}) map({}: {buffer}){}\n",
+            clause.name.lower(),
+            device.map_or(String::new(), |device| format!(" device({device})"))
+        );
+        let steps = match clause.kind {
+            ClauseKind::To => [copy(&buffer, &section), kernel, copy(&section, &buffer)],
+            _ => [kernel, copy(&buffer, &section), copy(&section, &buffer)],
+        };
+        let otherwise = if clause.has(Modifier::Present) {
+            format!("else\nerror stop '{} is not on the device'", item.text.base_name())
+        } else {
+            String::new()
+        };
+        let frame = Frame::block(&locals).holding(naming).holding(Frame::when(presence.test(&section, rank)));
+        frame.first(format!("allocate ({buffer}({}))", extents.join(", "))).last(otherwise).around(steps.concat())
+    }
 }

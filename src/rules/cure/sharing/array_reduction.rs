@@ -34,7 +34,7 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     let mut arrays = Vec::new();
     for (clause, item) in region.directive().reductions() {
-        let name = item.part(0..item.base_name().len());
+        let name = item.base();
         if let Some(variable) =
             region.node.variable(&name).ok().filter(|variable| variable.rank().is_ok_and(|rank| rank > 0))
         {

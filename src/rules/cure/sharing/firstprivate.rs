@@ -1,14 +1,15 @@
 //! Cures `firstprivate` and `defaultmap(firstprivate)`.
 
 use super::{by_hand, is_plain_scalar};
+use crate::analysis::may_be_resident;
 use crate::codegen::{HostCopies, remove_clause};
 use crate::edit::Fix;
-use crate::kernel::needs_own_copy;
+use crate::kernel::{Site, needs_own_copy};
 use crate::message::{Proof, listed, reason};
 use crate::omp::{ClauseKind, Implicitly, Leaf, VariableCategory};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::{Attributes, Entity, Region};
+use crate::sema::{Attributes, Node, Region};
 use crate::syntax::{Category, Fragment};
 use crate::{Defect, Profile, Status};
 
@@ -20,7 +21,7 @@ pub static RULE: Rule = Rule {
     defects: &[Defect::Firstprivate],
     doc: include_str!("firstprivate.md"),
     unmet: Status::Error,
-    checks: &[Check::Region(check), Check::Region(check_defaultmap)],
+    checks: &[Check::Region(check), Check::Region(check_defaultmap), Check::Site(check_wide_scalars)],
 };
 
 fn check(cx: &Context, region: Region) -> Proof<()> {
@@ -61,11 +62,12 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
     if map.category != Some(VariableCategory::Scalar) {
         region.require_bound()?;
         region.node.require_understood(region.contents())?;
-        for (name, variable) in unlisted_variables(region)? {
+        region.require_known_names()?;
+        for (name, variable) in region.unlisted_variables() {
             let is_on_device = variable
                 .is_declare_target()
                 .ok_or_else(|| reason!("without its module's source, `{name}` may be `declare target`"))?;
-            if !is_on_device && (map.category.is_none() || map.covers(category_of(&variable)?)) {
+            if !is_on_device && (map.category.is_none() || map.covers(variable.default_map_category())) {
                 host.add(cx, region, name, &prefix)?;
             }
         }
@@ -75,20 +77,30 @@ fn check_defaultmap(cx: &Context, region: Region) -> Proof<()> {
     cx.propose(region.node, host.around(region, fix)?)
 }
 
-/// The variables from outside a kernel that it uses, and that none of its directive's clauses lists.
-fn unlisted_variables<'a>(region: Region<'a>) -> Proof<Vec<(&'a Fragment, Entity<'a>)>> {
-    region.require_known_names()?;
-    let clauses = || region.directive.clauses.iter().filter(|clause| clause.kind != ClauseKind::Shared);
-    let mut variables = region.outer_variables();
-    variables.retain(|(name, _)| !clauses().any(|clause| clause.lists(name.lower())));
-    Ok(variables)
-}
-
-fn category_of(variable: &Entity) -> Proof<VariableCategory> {
-    Ok(match (variable.rank()?, variable.category()?) {
-        _ if variable.has(Attributes::POINTER) => VariableCategory::Pointer,
-        _ if variable.has(Attributes::ALLOCATABLE) => VariableCategory::Allocatable,
-        (0, Category::Integer | Category::Real | Category::Complex | Category::Logical) => VariableCategory::Scalar,
-        _ => VariableCategory::Aggregate,
-    })
+/// flang maps a scalar that is too wide to pass by value, so a kernel finds the copy that a directive has left.
+fn check_wide_scalars(cx: &Context, site: &Site) -> Proof<()> {
+    let maps_scalars =
+        |kernel: &Region| kernel.directive.default_maps().any(|map| map.covers(VariableCategory::Scalar));
+    let Some(kernel) = site.kernel().filter(|kernel| !maps_scalars(kernel)) else { return Ok(()) };
+    let is_mapped_here = |name: &Fragment| {
+        let mut directives = kernel.node.unit().mentions_of(name.lower()).filter_map(Node::region);
+        directives.any(|region| !region.has(Leaf::Target) && region.directive.lists(ClauseKind::Map, name.lower()))
+    };
+    let mut scalars = kernel.unlisted_variables();
+    scalars.retain(|(name, variable)| {
+        variable.category() == Ok(Category::Complex)
+            && variable.kind() != Some(4)
+            && variable.default_map_category() == VariableCategory::Scalar
+            && !variable.has(Attributes::OPTIONAL)
+            && variable.is_declare_target() == Some(false)
+            && !kernel.nested().any(|inner| inner.directive.lists_in(&ClauseKind::PRIVATISING, name.lower()))
+            && if cx.is_build() { may_be_resident(variable) } else { is_mapped_here(name) }
+    });
+    if scalars.is_empty() {
+        return Ok(());
+    }
+    let (mut host, prefix) = (HostCopies::default(), cx.prefix(kernel.ids()));
+    scalars.iter().try_for_each(|(name, _)| host.add(cx, kernel, name, &prefix))?;
+    let fix = Fix::new(reason!("gave the kernel the host's {}", listed(scalars.iter().map(|(name, _)| name))));
+    cx.propose(kernel.node, host.around(kernel, fix)?)
 }

@@ -67,7 +67,7 @@ fn written_team_variable(region: Region) -> Option<Fragment> {
         .into_iter()
         .flat_map(|clause| region.directive.items(clause).into_iter().map(move |item| (clause, item)));
     let mut results = results.filter_map(|(clause, item)| {
-        let name = item.part(0..item.base_name().len());
+        let name = item.base();
         let variable = region.node.variable(&name).ok().filter(|_| belongs_to_team(region, &name))?;
         (clause == ClauseKind::Lastprivate || variable.rank() != Ok(0) || is_needed_by_threads(region, &name))
             .then_some(name)

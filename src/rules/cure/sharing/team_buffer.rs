@@ -1,6 +1,6 @@
 //! Moves a team's variable into its own slice of a mapped buffer, where all of its threads can reach it.
 
-use crate::codegen::{Declarations, Frame, Module, into_one_arm, local_copy, remove_clause, remove_items};
+use crate::codegen::{Declarations, Frame, Module, into_one_arm, local_copy, make_synchronous, remove_items};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, reason, require};
@@ -45,11 +45,7 @@ pub fn propose(cx: &Context, parallel: Region, name: &Fragment) -> Proof<()> {
         Frame::block(Declarations::default().variable(type_text + ", allocatable", format!("{p}teams({colons}:)")));
     fix.add_clause(target.node, format!("map(alloc: {p}teams)"));
     // The buffer must outlive the kernel.
-    require!(
-        target.end.as_ref().is_none_or(|end| end.1.clause(ClauseKind::Nowait).is_none()),
-        "its kernel has `nowait`"
-    );
-    target.directive.clauses_of(ClauseKind::Nowait).for_each(|clause| remove_clause(&mut fix, target.node, clause));
+    make_synchronous(&mut fix, target);
     let mut locals = Declarations::default();
     locals
         .import(Module::OmpLib, &[(format!("{p}team_num"), "omp_get_team_num")])

@@ -1,86 +1,19 @@
-//! Cures output statements in device code.
+//! Output statements that stand in a kernel itself.
 
 use itertools::Itertools;
 
-use super::mapping::Destination;
+use super::{CAPACITY, printing, take_line};
 use crate::analysis::Bound;
 use crate::codegen::{
-    Declarations, Frame, Module, Scalariser, constant_size, enclose_on_host, into_one_arm, is_known_on_host,
-    make_synchronous,
+    Declarations, Frame, Scalariser, constant_size, enclose_on_host, into_one_arm, is_known_on_host, make_synchronous,
 };
 use crate::edit::{Fix, spliced};
-use crate::kernel::Site;
 use crate::message::{Proof, reason, require};
 use crate::omp::MapType;
 use crate::rules::context::Context;
-use crate::rules::{Check, Phase, Rule};
+use crate::rules::cure::mapping::Destination;
 use crate::sema::{Node, Region, means_the_same};
-use crate::source::words::{group_len, names, split_word};
-use crate::syntax::{Category, Expr, ExprKind, Fragment, Stmt};
-use crate::{Defect, Profile, Status};
-
-pub static RULE: Rule = Rule {
-    name: "device-print",
-    summary: "Makes `print` and `write` in a kernel print, after it has run",
-    profile: Profile::Build,
-    phase: Phase::Cure,
-    defects: &[Defect::NoRuntime],
-    doc: include_str!("device_print.md"),
-    unmet: Status::Warning,
-    checks: &[Check::Site(check)],
-};
-
-/// The most statements that one launch can print.
-const CAPACITY: usize = 256;
-
-fn check(cx: &Context, site: &Site) -> Proof<()> {
-    let outputs = site.statements().filter(|node| is_output(*node) && !node.is_host_only()).collect_vec();
-    let Some(&first) = outputs.first() else { return Ok(()) };
-    let kernel = site.kernel().ok_or_else(|| reason!("it is in a procedure"));
-    let Err(why) = kernel.and_then(|kernel| cx.propose(first, replay(cx, kernel, &outputs)?)) else { return Ok(()) };
-    for output in outputs {
-        let is_host = format!("{}is_host", cx.prefix(output.id..output.id + 1));
-        let on_host =
-            Frame::block(Declarations::default().import(Module::OmpLib, &[(&is_host, "omp_is_initial_device")]));
-        let mut fix = Fix::preparation();
-        fix.replace_action(
-            output,
-            on_host
-                .holding(Frame::when(format!("{is_host}()")).only_with_openmp())
-                .around(output.action_text().spelled()),
-        )?;
-        cx.propose(output, fix)?;
-        cx.warn_always(
-            output,
-            reason!("this prints nothing on the device, since {}; print scalars in the kernel itself", why.clone()),
-        );
-    }
-    Ok(())
-}
-
-/// Whether it writes to a unit, and to no variable.
-fn is_output(node: Node) -> bool {
-    let Stmt::Io(parts) = node.syntax().action() else { return false };
-    let text = node.action_text();
-    let control = parts.iter().filter(|part| part.text.span().end < text.span().start + control_length(text));
-    let is_integer = |unit: &Expr| node.type_of(unit).is_ok_and(|own| own.category == Category::Integer);
-    let controls = &text.lower()[..control_length(text)];
-    let has_default_unit = controls.replace(' ', "").replace("unit=", "").starts_with("write(*");
-    match text.base_name() {
-        "print" => true,
-        "write" => {
-            !names(controls).any(|word| matches!(word, "iostat" | "iomsg" | "err" | "nml" | "id"))
-                && (has_default_unit || control.take(1).all(|unit| is_integer(unit.value())))
-        }
-        _ => false,
-    }
-}
-
-/// The length of `write (...)`.
-fn control_length(statement: &Fragment) -> usize {
-    let (text, (_, rest)) = (statement.lower(), split_word(statement.lower()));
-    text.len() - rest.len() + group_len(rest).unwrap_or(0)
-}
+use crate::syntax::{Expr, ExprKind, Fragment, Stmt};
 
 /// Arrays with a column for each line, which the statements share where their values are alike.
 #[derive(Default)]
@@ -104,7 +37,7 @@ impl Buffers {
 }
 
 /// The kernel notes each statement's number and values. The host fetches them only if there are any.
-fn replay<'a>(cx: &Context, kernel: Region<'a>, outputs: &[Node<'a>]) -> Proof<Fix> {
+pub fn replay<'a>(cx: &Context, kernel: Region<'a>, outputs: &[Node<'a>]) -> Proof<Fix> {
     kernel.require_bound()?;
     if let Some(preparation) = into_one_arm(kernel)? {
         return Ok(preparation);
@@ -127,10 +60,7 @@ fn replay<'a>(cx: &Context, kernel: Region<'a>, outputs: &[Node<'a>]) -> Proof<F
             stores += &format!("{place} = {value}\n");
             replacements.push((value.text.span(), place));
         }
-        let take_line =
-            Frame::directive("atomic", "capture").around(format!("{count} = {count} + 1\n{line} = {count}"));
-        let note = Frame::block(Declarations::default().variable("integer(8)", &line)).first(take_line);
-        fix.replace_action(output, note.holding(Frame::when(format!("{line} <= {CAPACITY}"))).around(stores))?;
+        fix.replace_action(output, take_line(&count, &line, Declarations::default()).around(stores))?;
         on_host += &format!("if ({which}({line}) == {number}) {}\n", spliced(output.action_text(), replacements));
     }
     let arrays = [which.clone()]
@@ -140,11 +70,7 @@ fn replay<'a>(cx: &Context, kernel: Region<'a>, outputs: &[Node<'a>]) -> Proof<F
     let mut locals = buffers.declarations;
     locals.variable("integer", format!("{which}({CAPACITY})")).variables("integer(8)", [&count, &line]);
     let destination = Destination::of(kernel)?.clauses().join(" ");
-    let printing = Frame::when(format!("{count} > 0"))
-        .first(format!("!$omp target update from({arrays}) {destination}"))
-        .last(format!("if ({count} > {CAPACITY}) write (0, '(a, i0, a)') 'offlift: ', {count} - {CAPACITY}, ' more lines were not printed'"))
-        .holding(Frame::repeat(format!("do {line} = 1, {CAPACITY}")))
-        .first(format!("if ({line} > {count}) exit"));
+    let printing = printing(&count, &line, &arrays, &destination);
     let data =
         Frame::directive("target data", format!("map(alloc: {arrays}) {destination}")).last(printing.around(on_host));
     make_synchronous(&mut fix, kernel);
