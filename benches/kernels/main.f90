@@ -16,6 +16,10 @@ program main
   use k_shapes
   use k_nested
   use k_moments
+  use k_rows
+  use k_oneteam
+  use k_bins
+  use k_fastest
   implicit none
   character(16) :: name, number
 
@@ -39,6 +43,10 @@ program main
   case ('shapes'); call run_shapes()
   case ('nested'); call run_nested()
   case ('moments'); call run_moments()
+  case ('rows'); call run_rows()
+  case ('oneteam'); call run_oneteam()
+  case ('bins'); call run_bins()
+  case ('fastest'); call run_fastest()
   case default; error stop 'no such kernel'
   end select
 end program main

@@ -23,6 +23,7 @@ mod runtime;
 mod sharing;
 mod stack;
 mod stops;
+mod stride;
 
 pub use affine::Affine;
 pub use alias::{Conflict, Summaries, Tag, conflicts};
@@ -41,6 +42,8 @@ pub use runtime::{
     is_real_remainder, single_loop,
 };
 pub use sharing::{Cause, OwnCopy, is_passed_by_value, would_be_passed_by_value};
+
+pub use stride::Stride;
 
 /// What has been learnt about whole procedures in one round. A search that meets a limit gives an answer that depends on
 /// where it began, so these are not kept with the files, which threads share.

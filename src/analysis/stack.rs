@@ -2,7 +2,7 @@
 
 use super::effects::Mode;
 use crate::sema::{Attributes, Entity, Node};
-use crate::syntax::{Expr, Head, Stmt};
+use crate::syntax::{Category, Expr, Head, Stmt};
 
 impl Entity<'_> {
     /// Whether it is an array that needs a dynamic stack, if a thread is to have its own.
@@ -27,9 +27,15 @@ impl Entity<'_> {
             && bounds_vary()
     }
 
-    /// About the size of an array of numbers whose bounds are constants.
-    pub fn array_bytes(&self) -> Option<i64> {
-        self.element_count().filter(|_| self.is_number() && self.rank() != Ok(0))?.checked_mul(self.kind().unwrap_or(4))
+    /// What it takes in registers, if it is a number or an array of them whose bounds are constants.
+    pub fn register_bytes(&self) -> Option<i64> {
+        let element = match self.category().ok()? {
+            Category::Integer | Category::Logical => self.kind().unwrap_or(4).max(4),
+            Category::Real => self.kind().unwrap_or(8),
+            Category::Complex => 2 * self.kind().unwrap_or(8),
+            _ => return None,
+        };
+        self.element_count()?.checked_mul(element)
     }
 }
 

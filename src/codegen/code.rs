@@ -187,9 +187,9 @@ pub fn only_with_openmp(statements: impl AsRef<str>) -> String {
 }
 
 impl Fix {
-    /// Puts a frame around the statements from `first` to `last`.
+    /// Puts a frame around the statements from `first` to `last`, inside any that this fix has put there.
     pub fn enclose(&mut self, first: Node, last: Node, frame: &Frame) -> &mut Self {
-        self.before(first, frame.open()).after_aligned(last, first, frame.close())
+        self.before(first, frame.open()).close(last, first, frame.close())
     }
 
     /// Puts a frame around all that stands between two statements.

@@ -41,11 +41,17 @@ pub struct HostAnswers {
 impl HostAnswers {
     /// Puts a variable in the place of an inquiry about `subject`.
     pub fn ask(&mut self, fix: &mut Fix, at: Node, inquiry: &Expr, prefix: &str, subject: &Fragment) {
-        self.evaluate(fix, at, inquiry, "logical", format!("{prefix}has_{:.50}", subject.lower()));
+        self.name(fix, at, inquiry, "logical", format!("{prefix}has_{:.50}", subject.lower()));
     }
 
-    /// Puts a variable of a type and a name in the place of an expression.
-    pub fn evaluate(&mut self, fix: &mut Fix, at: Node, inquiry: &Expr, type_text: &str, name: String) {
+    /// Puts a variable of a type in the place of an expression, and the same one for the same text.
+    pub fn evaluate(&mut self, fix: &mut Fix, at: Node, value: &Expr, type_text: &str, prefix: &str) {
+        let known = self.answers.iter().find(|(_, known)| known.compact() == value.text.compact());
+        let name = known.map_or(format!("{prefix}value{}", self.answers.len() + 1), |(name, _)| name.clone());
+        self.name(fix, at, value, type_text, name);
+    }
+
+    fn name(&mut self, fix: &mut Fix, at: Node, inquiry: &Expr, type_text: &str, name: String) {
         fix.splice(at, inquiry.text.span(), &name);
         if self.answers.iter().all(|(known, _)| *known != name) {
             self.declarations.variable(type_text, &name);

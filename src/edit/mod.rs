@@ -100,6 +100,16 @@ impl Fix {
         self.push(node, Change::After(Piece::Aligned(code.into(), like.id)))
     }
 
+    /// The same, but ahead of what earlier calls have put there, as the end of an inner construct must be.
+    pub fn close(&mut self, node: Node, like: Node, code: impl Into<String>) -> &mut Self {
+        let is_outer = |(id, change): &(usize, Change)| {
+            *id == node.id && matches!(change, Change::After(Piece::Aligned(_, own)) if *own == like.id)
+        };
+        let place = self.changes.iter().position(is_outer).unwrap_or(self.changes.len());
+        self.changes.insert(place, (node.id, Change::After(Piece::Aligned(code.into(), like.id))));
+        self
+    }
+
     /// Inserts a copy of the lines from `first` to `last`, which must share them with no other statement.
     pub fn copy_before(&mut self, node: Node, first: Node, last: Node) -> &mut Self {
         self.push(node, Change::Before(Piece::Lines(first.lines.start..last.lines.end)))

@@ -5,7 +5,7 @@ use crate::sema::Node;
 use crate::syntax::Head;
 
 /// The statements and constructs of the loop's body that each iteration reaches.
-pub fn certain_statements<'a>(header: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+fn certain_statements<'a>(header: Node<'a>) -> impl Iterator<Item = Node<'a>> {
     let leaves =
         move |node: Node| node.syntax().jumps() || node.first_reaching(node.id..node.id + 1, Node::stops).is_some();
     let reached = header.children().take_while(move |child| ![*child].into_iter().chain(child.inside()).any(leaves));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Call, CallKind, Cause, Mode};
+use crate::analysis::{Call, CallKind, Cause, Mode, is_passed_by_value};
 use crate::message::Proof;
 use crate::omp::{Clause, ClauseKind};
 use crate::sema::{Attributes, Entity, Lookup, Node, Region};
@@ -135,6 +135,23 @@ impl<'a> Region<'a> {
             .map(|outer| &outer.name)
             .filter(|name| self.may_write(name.lower()) && is_value(name))
             .collect()
+    }
+
+    /// For a kernel: whether an expression in it has the same value on the host before the launch.
+    pub fn agrees_with_host(self, at: Node, expr: &Expr) -> bool {
+        let effects = at.effects_of(expr);
+        effects.calls_only_intrinsics()
+            && effects.accesses.iter().all(|access| {
+                let is_outer = at.lookup(access.name.lower()) == self.node.lookup(access.name.lower());
+                let is_same = |own: Entity| match access.mode {
+                    Mode::Inquire => own.is_declare_target() == Some(false) && access.designator.name().is_some(),
+                    _ => {
+                        own.has(Attributes::PARAMETER)
+                            || is_passed_by_value(self, &own) && !self.may_write(access.name.lower())
+                    }
+                };
+                is_outer && at.variable(access.name).is_ok_and(is_same)
+            })
     }
 
     /// Its calls of an inquiry intrinsic about a variable from outside it: the statement, the call and the variable.

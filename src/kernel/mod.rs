@@ -4,6 +4,7 @@ mod certain;
 mod clauses;
 mod declared;
 mod environment;
+mod independence;
 mod loops;
 mod nest;
 mod reduction;
@@ -11,7 +12,7 @@ mod schedule;
 mod site;
 mod trips;
 
-pub use certain::{certain_accesses, certain_statements};
+pub use certain::certain_accesses;
 pub use clauses::{parallel_condition, require_known_clauses};
 pub use environment::needs_own_copy;
 pub use loops::Loop;

@@ -107,6 +107,18 @@ impl<'a> Nest<'a> {
         })
     }
 
+    /// About what a thread needs for its private variables and its local arrays.
+    pub fn private_bytes(&self) -> i64 {
+        let names = self
+            .own_parallel()
+            .into_iter()
+            .chain([self.region])
+            .flat_map(|owner| owner.directive.items(ClauseKind::Private));
+        let privates = names.filter_map(|name| self.innermost().variable(&name).ok());
+        let locals = privates.chain(self.statements().flat_map(Node::stack_arrays));
+        locals.filter_map(|variable| variable.register_bytes()).fold(0, i64::saturating_add)
+    }
+
     pub fn calls_procedures(&self) -> bool {
         self.statements().any(|node| node.effects().calls_procedure())
     }

@@ -40,6 +40,9 @@ pub static ALL: &[&Rule] = &[
     &normalise::parallel_if::RULE,
     &normalise::collapse::RULE,
     &normalise::loop_construct::RULE,
+    // These are for speed, but must come before the cures that replace a loop's directive.
+    &normalise::all_teams::RULE,
+    &normalise::loop_order::RULE,
     // Cures within statements come first, since the others must then understand what those left.
     &cure::array_syntax::RULE,
     &cure::real_modulo::RULE,
@@ -66,8 +69,9 @@ pub static ALL: &[&Rule] = &[
     // Data sharing. A cure by hand for one clause carries out all the others too.
     &cure::sharing::target_private::RULE,
     &cure::sharing::shared_local::RULE,
-    &cure::sharing::firstprivate::RULE,
+    // It spares an array of run-time size from being copied by hand, which would need a dynamic stack.
     &cure::sharing::array_reduction::RULE,
+    &cure::sharing::firstprivate::RULE,
     &cure::sharing::record_reduction::RULE,
     &cure::sharing::last_value::RULE,
     &cure::sharing::default_init::RULE,

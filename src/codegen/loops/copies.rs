@@ -3,8 +3,6 @@
 //! The inner BLOCK declares the worker's copies under the variables' own names. The outer one holds the
 //! values on their way in and out, since the originals cannot be named in the inner one.
 
-use itertools::Itertools;
-
 use super::local::{automatic, local_copy, require_assignable};
 use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
@@ -119,6 +117,16 @@ impl<'c, 'a> Copies<'c, 'a> {
 
     /// The copy starts as the operator's identity, and is merged into the original at the end.
     pub fn reduce(&mut self, name: &Fragment, operator: &Operator) -> Proof<()> {
+        self.reduce_into(name, operator, &|subscripts| element(name.spelled(), subscripts))
+    }
+
+    /// The same, into the elements that `place` gives for the subscripts.
+    pub fn reduce_into(
+        &mut self,
+        name: &Fragment,
+        operator: &Operator,
+        place: &dyn Fn(&[String]) -> String,
+    ) -> Proof<()> {
         let (holder, variable) = (self.holder(name)?, self.at.variable(name)?);
         self.start += &format!("{name} = {}\n", operator.identity(self.at, &variable, name.spelled())?);
         self.finish += &format!("{holder} = {name}\n");
@@ -127,15 +135,14 @@ impl<'c, 'a> Copies<'c, 'a> {
         let mut loops = Frame::default();
         for (dimension, index) in indices.iter().enumerate().rev() {
             loops = loops.holding(Frame::repeat(format!(
-                "do {index} = lbound({name}, {0}), ubound({name}, {0})",
+                "do {index} = lbound({holder}, {0}), ubound({holder}, {0})",
                 dimension + 1
             )));
             if self.outer.iter().all(|(own, _)| own != index) {
                 self.outer.push((index.clone(), Redeclaration { type_text: "integer".into(), shape: String::new() }));
             }
         }
-        let element = if indices.is_empty() { String::new() } else { format!("({})", indices.iter().join(", ")) };
-        self.after += &loops.around(operator.atomic_update(&format!("{name}{element}"), &format!("{holder}{element}")));
+        self.after += &loops.around(operator.atomic_update(&place(&indices), &element(&holder, &indices)));
         Ok(())
     }
 
@@ -190,4 +197,8 @@ impl<'c, 'a> Copies<'c, 'a> {
         let inner = Frame::block(&inner).first(&self.start).last(&self.finish);
         Frame::default().first(self.filler).holding(outer).holding(inner)
     }
+}
+
+fn element(name: &str, subscripts: &[String]) -> String {
+    if subscripts.is_empty() { name.to_owned() } else { format!("{name}({})", subscripts.join(", ")) }
 }

@@ -29,6 +29,10 @@ impl Directives {
         directives
     }
 
+    pub fn make_synchronous(&mut self) {
+        self.levels.iter_mut().for_each(|(_, clauses)| clauses.retain(|clause| clause != "nowait"));
+    }
+
     pub fn has(&self, leaf: Leaf) -> bool {
         self.levels.iter().any(|(leaves, _)| leaves.contains(&leaf))
     }

@@ -7,11 +7,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::forms::{Form, Mapping};
+use super::grid::size_grid;
 use super::pressure::{fence, resets};
 use super::sharing::Sharing;
 use super::space::Space;
 use crate::analysis::{first_unwritten_reads, is_passed_by_value};
-use crate::codegen::code::{Declarations, Frame};
+use crate::codegen::code::Frame;
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest, Workers, parallel_condition};
@@ -21,12 +22,8 @@ use crate::sema::Region;
 use crate::source::words::names;
 use crate::syntax::Fragment;
 
-const TEAM_SIZE: u32 = 128;
-/// Enough to fill the largest GPUs. A team for every 128 iterations makes reductions several times slower.
-const MAX_TEAMS: u32 = 3200;
-/// Each thread of a reduction by hand ends with atomic updates of the same few addresses.
-const MAX_TEAMS_WITH_ATOMICS: u32 = 256;
-const MAX_TEAMS_WITH_LOCK: u32 = 32;
+/// With less private data, LLVM may keep it in registers anyway, and two more launches would be a loss.
+const BYTES_THAT_REPAY_REPLICAS: i64 = 384;
 
 pub struct Dispatch<'d, 'a> {
     cx: &'d Generator<'d>,
@@ -114,14 +111,22 @@ impl<'d, 'a> Dispatch<'d, 'a> {
         if is_on_one_thread {
             sharing.directives.add(&[Leaf::Parallel], "num_threads(1_4)".into());
         }
+        let worker = format!("{}worker", self.space.prefix);
+        sharing.allow_replicas(&self.space.prefix, worker.clone());
         let last_values = self.share(&mut sharing, &mut fix)?;
         sharing.finish(&mut fix);
+        let is_slower = sharing.has_team_reduction
+            || sharing.has_replicated_scalar && nest.private_bytes() <= BYTES_THAT_REPAY_REPLICAS;
         require!(
-            !(self.is_optional && sharing.has_team_reduction),
-            "flang reduces across teams faster than atomic updates do"
+            !(self.is_optional && is_slower),
+            "flang's own reduction across teams is faster, unless the loop has many private arrays"
         );
-        let has_few_teams = self.size_grid(&mut sharing, &mut fix);
-        let form = self.form(order, &last_values, has_few_teams, &mut fix)?;
+        let has_few_teams = size_grid(self.cx, nest, &self.space, &mut sharing, &mut fix)?;
+        let mut form = self.form(order, &last_values, has_few_teams, &mut fix)?;
+        if sharing.has_replicas() {
+            form.declarations.variable("integer(8)", &worker);
+            form.set_up += &format!("{worker} = {}\n", form.worker);
+        }
         if let Some(preparation) = self.without_serial_construct()?.or(nest.preparation()?) {
             return Ok(preparation);
         }
@@ -242,47 +247,6 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             sharing.copies.copy_out(name, &is_last)?;
         }
         Ok(())
-    }
-
-    /// Chooses the numbers of teams and threads that the user has left open. The host counts the iterations
-    /// only for that: the loop is right with any number of teams. Tells whether it set the number of teams.
-    fn size_grid(&self, sharing: &mut Sharing, fix: &mut Fix) -> bool {
-        let (region, p) = (self.nest.region, &self.space.prefix);
-        let is_given = |clause| region.and_wrappers().any(|outer| outer.directive.clause(clause).is_some());
-        let teams = region.and_wrappers().find(|outer| outer.has(Leaf::Teams)).filter(|_| self.workers.teams);
-        let target = teams.and_then(|teams| teams.and_wrappers().find(|outer| outer.has(Leaf::Target)));
-        let is_left_open = !sharing.has_lock && self.nest.may_ask_for_ids();
-        let (Some(teams), Some(target), false) = (teams, target, is_left_open) else { return false };
-        let size = if self.workers.threads { self.cx.choice(region.node).team_size.unwrap_or(TEAM_SIZE) } else { 1 };
-        let mut clauses = Vec::new();
-        if self.workers.threads && !is_given(ClauseKind::ThreadLimit) && !is_given(ClauseKind::NumThreads) {
-            clauses.push(format!("thread_limit({size})"));
-        }
-        let count = (!is_given(ClauseKind::NumTeams)).then(|| format!("{p}teams"));
-        if let Some(count) = &count {
-            let trips = self.space.trips();
-            let most = match (sharing.has_lock, sharing.has_atomics) {
-                (true, _) => MAX_TEAMS_WITH_LOCK,
-                (_, true) => MAX_TEAMS_WITH_ATOMICS,
-                _ => MAX_TEAMS,
-            };
-            let is_few = format!("{trips} < {}", u64::from(most) * u64::from(size));
-            let at_least_one = if size == 1 { format!("if ({count} < 1) {count} = 1") } else { String::new() };
-            let block =
-                Frame::block(Declarations::default().variable("integer(4)", count).include(&self.space.declarations()))
-                    .first(self.space.set_up())
-                    .first(format!(
-                        "{count} = {most}\nif ({is_few}) {count} = 1 + ({trips} - 1)/{size}\n{at_least_one}"
-                    ));
-            fix.enclose(target.node, target.last_node(), &block).claim(target.ids());
-            clauses.push(format!("num_teams({count})"));
-        }
-        if teams.at == region.at {
-            clauses.into_iter().for_each(|clause| sharing.directives.add(&[Leaf::Teams], clause));
-        } else {
-            fix.add_clause(teams.node, clauses.join(" "));
-        }
-        count.is_some()
     }
 
     /// The loops around the body.

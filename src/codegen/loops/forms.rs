@@ -15,6 +15,8 @@ pub struct Form {
     /// Runs before the private variables exist.
     pub set_up: String,
     pub loops: Frame,
+    /// The worker's number among all, for use just after `set_up`.
+    pub worker: String,
 }
 
 pub struct Mapping<'m, 'a> {
@@ -49,6 +51,7 @@ impl Mapping<'_, '_> {
                 false => format!("!$ {id} = {thread}\n!$ {count} = {threads}\n"),
             };
         }
+        form.worker = if form.worker.is_empty() { id.clone() } else { format!("{}*{count} + {id}", form.worker) };
         self.import(form, &imports);
         form.declarations.variables(type_text, [id, count]);
     }

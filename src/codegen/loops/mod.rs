@@ -7,11 +7,13 @@ mod copies;
 mod directives;
 mod dispatch;
 mod forms;
+mod grid;
 mod host_copy;
 mod local;
 mod prepare;
 mod pressure;
 mod reduction;
+mod replicas;
 mod sharing;
 mod space;
 
@@ -21,6 +23,7 @@ pub use host_copy::HostCopies;
 pub use local::{local_copy, require_assignable};
 pub use prepare::into_one_arm;
 pub use reduction::require_atomic_type;
+pub use replicas::Replicas;
 pub use space::Space;
 
 pub use concurrent::into_do_loops;

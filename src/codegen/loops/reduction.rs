@@ -22,11 +22,15 @@ impl Operator {
         })
     }
 
-    pub fn atomic_update(&self, target: &str, value: &str) -> String {
+    pub fn update(&self, target: &str, value: &str) -> String {
         match self.is_function() {
-            true => format!("!$omp atomic update\n{target} = {self}({target}, {value})\n"),
-            false => format!("!$omp atomic update\n{target} = {target} {self} {value}\n"),
+            true => format!("{target} = {self}({target}, {value})\n"),
+            false => format!("{target} = {target} {self} {value}\n"),
         }
+    }
+
+    pub fn atomic_update(&self, target: &str, value: &str) -> String {
+        format!("!$omp atomic update\n{}", self.update(target, value))
     }
 }
 

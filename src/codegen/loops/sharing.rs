@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::copies::Copies;
 use super::directives::Directives;
 use super::host_copy::HostCopies;
-use crate::codegen::clauses::remove_items;
+use super::replicas::Replicas;
+use crate::codegen::clauses::{make_synchronous, remove_items};
 use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
@@ -16,6 +17,7 @@ use crate::sema::{Node, Region};
 use crate::syntax::Fragment;
 
 pub struct Sharing<'s, 'a> {
+    cx: &'s Generator<'s>,
     region: Region<'a>,
     /// It sees names as the construct's contents do.
     at: Node<'a>,
@@ -27,15 +29,18 @@ pub struct Sharing<'s, 'a> {
     pub has_atomics: bool,
     /// Each thread ends by taking a lock.
     pub has_lock: bool,
-    /// A scalar is reduced across teams.
+    /// A scalar is reduced across teams, through replicas or else.
+    pub has_replicated_scalar: bool,
     pub has_team_reduction: bool,
     merges_under_teams: bool,
+    /// Where the threads of a loop can merge their results, with the variable that numbers each thread.
+    replicas: Option<(Replicas<'a>, String)>,
     taken_from_teams: Vec<Fragment>,
 }
 
 impl<'s, 'a> Sharing<'s, 'a> {
     /// Deals with `firstprivate`, and maps results. `leaves` are the constructs that remain.
-    pub fn new(cx: &'s Generator, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
+    pub fn new(cx: &'s Generator<'s>, region: Region<'a>, leaves: &[Leaf], prefix: &'s str) -> Proof<Self> {
         let (directive, at) = (region.directive(), region.node);
         let results: Vec<_> = ClauseKind::WITH_RESULT.into_iter().flat_map(|clause| directive.items(clause)).collect();
         let (mut host, mut copies) = (HostCopies::default(), Copies::new(cx, at, prefix));
@@ -74,6 +79,7 @@ impl<'s, 'a> Sharing<'s, 'a> {
             directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({originals})"));
         }
         Ok(Self {
+            cx,
             region,
             at,
             copies,
@@ -82,10 +88,33 @@ impl<'s, 'a> Sharing<'s, 'a> {
             directives,
             has_atomics: false,
             has_lock: false,
+            has_replicated_scalar: false,
             has_team_reduction: false,
             merges_under_teams: false,
+            replicas: None,
             taken_from_teams: Vec::new(),
         })
+    }
+
+    /// Lets reductions end in replicas, if the construct allows it. `worker` will hold each thread's number.
+    pub fn allow_replicas(&mut self, prefix: &str, worker: String) {
+        let has_threads = self.directives.has(Leaf::Parallel);
+        self.replicas = Replicas::new(self.cx, self.region, prefix).ok().filter(|_| has_threads).zip(Some(worker));
+    }
+
+    pub fn has_replicas(&self) -> bool {
+        self.replicas.as_ref().is_some_and(|(replicas, _)| !replicas.is_empty())
+    }
+
+    /// Tells whether it could.
+    fn reduce_into_replicas(&mut self, name: &Fragment, clause: &Clause) -> Proof<bool> {
+        let Some((replicas, worker)) = self.replicas.as_mut().filter(|_| self.copies.can_reduce(name, clause)) else {
+            return Ok(false);
+        };
+        let operator = Operator::of(clause)?;
+        let Ok(buffer) = replicas.add(self.cx, name, &operator) else { return Ok(false) };
+        self.copies.reduce_into(name, &operator, &|subscripts| Replicas::element(&buffer, worker, subscripts))?;
+        Ok(true)
     }
 
     /// Declares private variables in the BLOCK where it can. Returns the others, which stay on a directive.
@@ -130,11 +159,16 @@ impl<'s, 'a> Sharing<'s, 'a> {
                 .find(|outer| outer.has(Leaf::Teams) && outer.directive.lists(ClauseKind::Reduction, name.lower()));
             let is_separate_loop = region.has(Leaf::Loop) && !region.has(Leaf::Parallel) && !region.has(Leaf::Teams);
             let crosses_teams = teams.is_some() || is_separate_loop;
+            let is_reduced_inside =
+                region.nested().any(|inner| inner.directive.lists(ClauseKind::Reduction, name.lower()));
+            if (crosses_teams || !is_scalar) && !is_reduced_inside && self.reduce_into_replicas(name, clause)? {
+                teams.into_iter().for_each(|teams| self.share_among_teams(teams, name, fix));
+                self.has_replicated_scalar |= is_scalar;
+                continue;
+            }
             // Under `default`, flang takes the name in a nested `reduction` for one of the `teams`' own.
             let is_confused = teams.is_some_and(|teams| {
-                teams.directive.privatises_by_default()
-                    || teams.has_clause(ClauseKind::Default)
-                        && region.nested().any(|inner| inner.directive.lists(ClauseKind::Reduction, name.lower()))
+                teams.directive.privatises_by_default() || teams.has_clause(ClauseKind::Default) && is_reduced_inside
             });
             let mut reduced = name.to_string();
             let owners: &[Leaf] = if is_scalar
@@ -191,6 +225,24 @@ impl<'s, 'a> Sharing<'s, 'a> {
 
     /// Completes the reductions across teams.
     pub fn finish(&mut self, fix: &mut Fix) {
+        if let Some((replicas, _)) = self.replicas.as_ref().filter(|_| self.has_replicas()) {
+            let (kernel, names) = (replicas.kernel(), replicas.names());
+            fix.enclose(kernel.node, kernel.last_node(), &replicas.frame()).claim(kernel.ids());
+            self.directives.make_synchronous();
+            self.directives.add(&[Leaf::Target], format!("map(alloc: {names})"));
+            if self.region.directive.privatises_by_default() {
+                self.directives.add(&[Leaf::Teams, Leaf::Parallel], format!("shared({names})"));
+            }
+            for outer in self.region.and_wrappers().skip(1).take_while(|outer| outer.at >= kernel.at) {
+                if outer.at == kernel.at {
+                    make_synchronous(fix, kernel);
+                    fix.add_clause(kernel.node, format!("map(alloc: {names})"));
+                }
+                if outer.has_clause(ClauseKind::Default) {
+                    fix.add_clause(outer.node, format!("shared({names})"));
+                }
+            }
+        }
         self.team_copies.merge_on_one_thread();
         if self.merges_under_teams {
             self.copies.merge_on_one_thread();

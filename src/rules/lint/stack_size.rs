@@ -49,7 +49,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
             names.into_iter().filter_map(move |name| region.node.variable(&name).ok())
         });
         let arrays = privates.chain(reachable.iter().flat_map(|node| node.stack_arrays()));
-        let bytes = arrays.filter_map(|array| array.array_bytes()).fold(0, i64::saturating_add);
+        let bytes = arrays.filter_map(|array| array.register_bytes()).fold(0, i64::saturating_add);
         let mut procedures =
             reachable.iter().map(|node| node.unit()).dedup().filter(|unit| *unit != kernel.node.unit());
         if bytes > DYNAMIC_STACK_BYTES

@@ -13,7 +13,7 @@ use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Lookup, Node};
 use crate::source::Class;
 use crate::source::words::names;
-use crate::syntax::{Category, ExprKind, Stmt};
+use crate::syntax::{ExprKind, Stmt};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
@@ -91,7 +91,10 @@ fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
             let key = (node.scope().id, node.enclosing_regions().next().map(|region| region.at), access.name.lower());
             let position = *positions.entry(key).or_insert_with(|| {
                 let entity = node.variable(access.name).ok()?;
-                let bytes = size_in_bytes(&entity).filter(|_| site.is_private(node, access.name))?;
+                let bytes = entity
+                    .register_bytes()
+                    .filter(|_| entity.rank() != Ok(0))
+                    .filter(|_| site.is_private(node, access.name))?;
                 Some(arrays.iter().position(|array| array.entity == entity).unwrap_or_else(|| {
                     arrays.push(Array { entity, bytes, loops: Ok(Vec::new()) });
                     arrays.len() - 1
@@ -107,16 +110,6 @@ fn private_arrays<'a>(site: &Site<'a>) -> Vec<Array<'a>> {
         }
     }
     arrays
-}
-
-fn size_in_bytes(entity: &Entity) -> Option<i64> {
-    let element = match entity.category().ok()? {
-        Category::Integer | Category::Logical => entity.kind().unwrap_or(4).max(4),
-        Category::Real => entity.kind().unwrap_or(8),
-        Category::Complex => 2 * entity.kind().unwrap_or(8),
-        _ => return None,
-    };
-    entity.element_count().filter(|_| entity.rank() != Ok(0))?.checked_mul(element)
 }
 
 /// The loops to unroll so that an access has constant subscripts.

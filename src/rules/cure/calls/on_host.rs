@@ -92,8 +92,8 @@ pub fn bounds_on_host(cx: &Context, kernel: Region) -> Proof<Option<Fix>> {
         Fix::new(reason!("evaluated {} on the host", listed(bounds.iter().map(|(_, bound)| bound)))),
     );
     let mut values = HostAnswers::default();
-    for (number, (at, bound)) in (1..).zip(bounds) {
-        values.evaluate(&mut fix, at, bound, "integer(8)", format!("{prefix}bound{number}"));
+    for (at, bound) in bounds {
+        values.evaluate(&mut fix, at, bound, "integer(8)", &prefix);
     }
     let frame = values.frame(&mut fix, kernel);
     fix.enclose(kernel.node, kernel.last_node(), &frame).claim(kernel.ids());

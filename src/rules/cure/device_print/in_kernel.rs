@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::{CAPACITY, printing, take_line};
 use crate::analysis::Bound;
 use crate::codegen::{
-    Declarations, Frame, Scalariser, constant_size, enclose_on_host, into_one_arm, is_known_on_host, make_synchronous,
+    Declarations, Destination, Frame, Scalariser, constant_size, enclose_on_host, into_one_arm, is_known_on_host,
+    make_synchronous,
 };
 use crate::edit::{Fix, spliced};
 use crate::message::{Proof, reason, require};
 use crate::omp::MapType;
 use crate::rules::context::Context;
-use crate::rules::cure::mapping::Destination;
 use crate::sema::{Node, Region, means_the_same};
 use crate::syntax::{Expr, ExprKind, Fragment, Stmt};
 

@@ -9,12 +9,11 @@ use itertools::Itertools;
 
 use super::{CAPACITY, control_length, is_output, on_host_or, printing, take_line};
 use crate::analysis::Bound;
-use crate::codegen::{Declarations, Frame, Scalariser, into_one_arm, make_synchronous, specify};
+use crate::codegen::{Declarations, Destination, Frame, Scalariser, into_one_arm, make_synchronous, specify};
 use crate::edit::{Fix, spliced};
 use crate::kernel::Site;
 use crate::message::{Proof, reason, require};
 use crate::rules::context::Context;
-use crate::rules::cure::mapping::Destination;
 use crate::sema::{Lookup, Node};
 use crate::source::words::split_word;
 use crate::syntax::{Category, Construct, Expr, ExprKind, Fragment, Head, Stmt};

@@ -4,8 +4,8 @@ use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::helper::{Helper, dummy_type};
-use super::item::{Destination, has_data, no_elements, parent, with_data};
-use crate::codegen::Host;
+use super::item::{has_data, no_elements, parent, with_data};
+use crate::codegen::{Destination, Host};
 use crate::message::{Proof, reason, require};
 use crate::rules::context::Context;
 use crate::sema::{Attributes, Node, Part};

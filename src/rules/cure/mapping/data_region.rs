@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, Item, indirect_components};
-use crate::codegen::{Frame, into_one_arm, remove_items};
+use super::item::{Item, indirect_components};
+use crate::codegen::{Destination, Frame, into_one_arm, remove_items};
 use crate::edit::{Fix, spliced};
 use crate::message::Proof;
 use crate::omp::{Clause, ClauseKind, Leaf, MapType, Modifier};

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, has_data, require_repeatable, take_out, updated_items};
+use super::item::{has_data, take_out, updated_items};
 use super::record_parts::{map_by_components, map_what_is_used};
-use crate::codegen::{Declarations, Frame, make_synchronous, only_with_openmp};
+use crate::codegen::{Declarations, Destination, Frame, make_synchronous, only_with_openmp, require_repeatable};
 use crate::edit::{Fix, spliced};
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, MapType, Modifier, Transfer};

@@ -3,8 +3,8 @@
 use indoc::formatdoc;
 use itertools::Itertools;
 
-use super::item::{Destination, take_out};
-use crate::codegen::{Declarations, Frame, Module, into_one_arm};
+use super::item::take_out;
+use crate::codegen::{Declarations, Destination, Frame, Module, into_one_arm};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Leaf};

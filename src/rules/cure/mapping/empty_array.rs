@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, has_data, require_repeatable, respell};
-use crate::codegen::{Frame, HostAnswers, Presence, into_one_arm, make_synchronous, only_with_openmp};
+use super::item::{has_data, respell};
+use crate::codegen::{
+    Destination, Frame, HostAnswers, Presence, into_one_arm, make_synchronous, only_with_openmp, require_repeatable,
+};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, Modifier};

@@ -1,11 +1,11 @@
 //! Makes a `map` of a component send its bounds, and leave the rest of its parent alone.
 
 use super::helper::add_helpers;
-use super::item::{Destination, Item, indirect_components};
+use super::item::{Item, indirect_components};
 use super::parent::{move_data_alone, send_parents_too};
 use super::{bounds, data_region};
 use crate::analysis::{may_be_resident, still_holds};
-use crate::codegen::wait_for;
+use crate::codegen::{Destination, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, Transfer};

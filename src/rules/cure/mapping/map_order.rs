@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::item::Destination;
-use crate::codegen::{Frame, into_one_arm, remove_clause, remove_from};
+use crate::codegen::{Destination, Frame, into_one_arm, remove_clause, remove_from};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, MapType};

@@ -16,5 +16,3 @@ pub mod resident_record;
 pub mod short_string;
 pub mod update_component;
 pub mod update_section;
-
-pub use item::Destination;

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, take_out};
+use super::item::take_out;
 use crate::analysis::{Mode, is_only_called, is_passed_by_value};
-use crate::codegen::{Declarations, Frame, HostAnswers, into_one_arm, make_synchronous, specify};
+use crate::codegen::{Declarations, Destination, Frame, HostAnswers, into_one_arm, make_synchronous, specify};
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::{Proof, listed, reason, require};

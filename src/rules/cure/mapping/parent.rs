@@ -2,11 +2,9 @@
 
 use itertools::Itertools;
 
-use super::item::{
-    Destination, Item, has_data, indirect_components, indirect_parent, is_plain_data, retype, with_data,
-};
+use super::item::{Item, has_data, indirect_components, indirect_parent, is_plain_data, retype, with_data};
 use crate::analysis::may_be_resident;
-use crate::codegen::{Frame, into_one_arm, make_synchronous, wait_for};
+use crate::codegen::{Destination, Frame, into_one_arm, make_synchronous, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason};
 use crate::omp::{Leaf, MapType, Modifier};

@@ -2,9 +2,8 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, require_repeatable};
 use crate::analysis::may_be_resident;
-use crate::codegen::{Declarations, Frame, into_one_arm, make_synchronous, wait_for};
+use crate::codegen::{Declarations, Destination, Frame, into_one_arm, make_synchronous, require_repeatable, wait_for};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Leaf, Map, MapType, Modifier, Transfer};

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::item::{Destination, indirect_parent, is_plain_data, require_repeatable, take_out, with_data};
-use crate::codegen::Frame;
+use super::item::{indirect_parent, is_plain_data, take_out, with_data};
+use crate::codegen::{Destination, Frame, require_repeatable};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{ClauseKind, Modifier, Transfer};

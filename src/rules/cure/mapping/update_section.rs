@@ -3,9 +3,11 @@
 use itertools::Itertools;
 
 use super::helper::{Helper, add_helpers, dummy_type};
-use super::item::{Destination, require_repeatable, take_out, updated_items};
+use super::item::{take_out, updated_items};
 use crate::analysis::Bound;
-use crate::codegen::{Declarations, Frame, Host, Presence, only_with_openmp, require_assignable};
+use crate::codegen::{
+    Declarations, Destination, Frame, Host, Presence, only_with_openmp, require_assignable, require_repeatable,
+};
 use crate::edit::Fix;
 use crate::message::{Proof, listed, reason, require};
 use crate::omp::{Clause, ClauseKind, Modifier};
