@@ -25,7 +25,7 @@ use itertools::Itertools;
 use libtest_mimic::{Arguments, Trial};
 use offlift::{DoConcurrent, Profile, Settings};
 use similar::TextDiff;
-use support::engine::{Rewritten, Sources, settings};
+use support::engine::{FOR_FLANG_ONLY, Rewritten, Sources, settings};
 use support::{Device, Host, Mode, Program};
 
 const LOOP_RULES: [&str; 9] = [
@@ -137,7 +137,12 @@ impl<'a> Case<'a> {
             }
         }
         if self.asks("gfortran") {
-            program.run_on_host(Host::GfortranOpenMp).assert_prints("PASS");
+            let portable =
+                self.sources.rewrite(&Settings { ignore: [FOR_FLANG_ONLY.into()].into(), ..self.settings(profile) });
+            self.program(&portable.sources)
+                .flag("-fcray-pointer")
+                .run_on_host(Host::GfortranOpenMp)
+                .assert_prints("PASS");
             if profile == Profile::Source
                 && !self.sources.0.iter().any(|(_, text)| text.to_lowercase().contains("omp_lib"))
             {

@@ -1,8 +1,8 @@
 //! Runs the programs in `corpus/` after a rewrite.
 
-use offlift::{Profile, Status};
+use offlift::{Profile, Settings, Status};
 use rayon::prelude::*;
-use support::engine::{PROFILES, Sources, rewrite, settings};
+use support::engine::{FOR_FLANG_ONLY, PROFILES, Sources, rewrite, settings};
 use support::{Device, Host, Mode, Run, corpus_files};
 
 /// Each kernel's name and checksum, without its time.
@@ -46,6 +46,8 @@ fn the_traps_print_their_first_lines() {
             let program = rewrite(text, profile).program();
             let run = program.emulate();
             assert!(run.prints(expected), "{name}, {profile:?}: {run}");
+            let portable = Settings { ignore: [FOR_FLANG_ONLY.into()].into(), ..settings(profile) };
+            let program = Sources::one("main.f90", text).rewrite(&portable).program();
             program.compile_on_host(Host::GfortranOpenMp).unwrap_or_else(|log| panic!("{name}, {profile:?}: {log}"));
         }
     });

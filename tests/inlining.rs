@@ -135,7 +135,7 @@ fn no_policy_or_selection_exposes_the_alias_miscompile() {
     let (sources, expected) = (Sources::one("main.f90", &text), &text.lines().next().unwrap()["! prints: ".len()..]);
     for profile in PROFILES {
         with_policy(&sources, profile, InlinePolicy::Always).program().link_option().emulate().assert_prints(expected);
-        let ignore = ["exchanged-arguments".to_owned()].into();
+        let ignore = ["exchanged-arguments".to_owned(), "descriptors".to_owned()].into();
         let unprotected = sources.rewrite(&Settings { inline: InlinePolicy::Always, ignore, ..settings(profile) });
         assert_eq!(unprotected.text(), text);
     }

@@ -21,8 +21,9 @@ const ARRAYS: [(&str, &str); 5] = [
 ];
 
 /// Bodies for the loop over `i`. Only some of them have independent iterations.
-const BODIES: [&str; 9] = [
+const BODIES: [&str; 10] = [
     "a(i, j) = b(i - 1, j) + b(i + 1, j - 1) + size(b, 1)",
+    "a(i, j) = a(i, j) + b(i, j)",
     "a(i, j) = a(i - 1, j) + b(i, j)",
     "a(i, j) = a(i + 1, j) + b(i, j)",
     "a(0, j) = a(0, j) + b(i, j)",
@@ -86,6 +87,7 @@ fn kernel(rng: &mut Rng) -> String {
     let forms = [
         shared("target parallel do"),
         shared("target teams distribute parallel do"),
+        [(); 3].map(|()| shared("target teams distribute parallel do")).join("\n"),
         format!("!$omp target\n{}\n{}\n!$omp end target", shared("parallel do"), shared("parallel do")),
         format!(
             "!$omp target parallel map(s)\n{}\nif (m + s > 67) then\n{}\nelse\n{}\nend if\n!$omp end target parallel",
@@ -158,7 +160,8 @@ fn spread_and_reordered_loops_do_what_serial_loops_do() {
         let rewritten = rewrite(&text, Profile::Build);
         let run = rewritten.program().link_option().on([Device::Small, Device::Gfx90a][seed as usize % 2]).emulate();
         assert!(run.prints(&expected), "seed {seed}: wanted\n{expected}\ngot {run}\n{text}");
-        let counts = ["all-teams", "loop-order", "descriptors"].map(|rule| rewritten.count(rule, Status::Applied));
-        assert!(!counts.contains(&0), "seed {seed}: {}", counts.iter().join(", "));
+        let counts =
+            ["all-teams", "loop-order", "fuse", "descriptors"].map(|rule| rewritten.count(rule, Status::Applied));
+        assert!(counts.iter().sum::<usize>() >= KERNELS_PER_PROGRAM, "seed {seed}: {}", counts.iter().join(", "));
     });
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::omp::Leaf;
 use crate::sema::{Lookup, Node, Region, Role};
-use crate::syntax::Fragment;
+use crate::syntax::{Fragment, Stmt};
 
 impl Region<'_> {
     /// Whether it is in a kernel or in a device procedure.
@@ -21,6 +21,21 @@ impl<'a> Node<'a> {
 
     pub fn is_device_procedure(self) -> bool {
         self.device_procedure_ids().binary_search(&self.id).is_ok()
+    }
+
+    /// Whether the file's device code allocates a variable of this name or points it elsewhere, unknown to the host.
+    pub fn is_rebound_on_device(self, name: &str) -> bool {
+        struct Rebound(BTreeSet<String>);
+        let find = || {
+            let kernels = self.regions_in(0..self.at(0).last().id + 1).filter(|region| region.has(Leaf::Target));
+            let in_kernels = kernels.flat_map(|kernel| self.span_of(kernel.contents()));
+            let statements = in_kernels.chain(self.device_procedures().flat_map(Self::own_statements));
+            let rebinding = statements
+                .filter(|node| matches!(node.syntax().action(), Stmt::Allocation(_) | Stmt::PointerAssignment { .. }));
+            let written = rebinding.flat_map(|node| &node.effects().accesses).filter(|access| access.mode.writes());
+            Rebound(written.map(|access| access.name.lower().to_owned()).collect())
+        };
+        self.at(0).fact(find).0.contains(name)
     }
 
     fn device_procedure_ids(self) -> &'a [usize] {

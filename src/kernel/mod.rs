@@ -15,6 +15,7 @@ mod trips;
 pub use certain::certain_accesses;
 pub use clauses::{parallel_condition, require_known_clauses};
 pub use environment::needs_own_copy;
+pub use independence::Uses;
 pub use loops::Loop;
 pub use nest::{Nest, Workers};
 pub use reduction::observed_reductions;

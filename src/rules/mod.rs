@@ -43,6 +43,7 @@ pub static ALL: &[&Rule] = &[
     // These are for speed, but must come before the cures that replace a loop's directive.
     &normalise::all_teams::RULE,
     &normalise::loop_order::RULE,
+    &normalise::fuse::RULE,
     // Cures within statements come first, since the others must then understand what those left.
     &cure::array_syntax::RULE,
     &cure::real_modulo::RULE,

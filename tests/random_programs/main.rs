@@ -9,11 +9,12 @@ use fastrand::Rng;
 use itertools::Itertools;
 use offlift::{Compiler, Profile, Settings, Status, rules};
 use rayon::prelude::*;
-use support::engine::{PROFILES, Sources, settings};
+use support::engine::{FOR_FLANG_ONLY, PROFILES, Sources, settings};
 use support::{Device, Host, Program, Run};
 
 const PROGRAMS_PER_BATCH: u64 = 25;
-const SPEED_RULES: [&str; 5] = ["block-private", "descriptors", "grid-loop", "inline", "unroll"];
+const SPEED_RULES: [&str; 8] =
+    ["all-teams", "loop-order", "fuse", "block-private", "descriptors", "grid-loop", "inline", "unroll"];
 
 /// How a batch is rewritten and built.
 #[derive(Debug)]
@@ -39,7 +40,7 @@ impl Build {
     /// Any subset of the rules must keep a program's meaning.
     fn for_host(rng: &mut Rng) -> Self {
         let names = rules::ALL.iter().map(|rule| rule.name);
-        let ignored = names.filter(|_| rng.u8(..3) == 0).collect();
+        let ignored = names.filter(|&name| rng.u8(..3) == 0 || name == FOR_FLANG_ONLY).collect();
         Self { profile: PROFILES[rng.usize(..2)], ignored, device: None, has_wide_integers: false }
     }
 

@@ -9,6 +9,9 @@ use super::Program;
 
 pub const PROFILES: [Profile; 2] = [Profile::Source, Profile::Build];
 
+/// The rule whose output gfortran rejects, since it has a pointer to a Cray pointee.
+pub const FOR_FLANG_ONLY: &str = "descriptors";
+
 pub fn settings(profile: Profile) -> Settings {
     Settings { profile, ..Settings::default() }
 }

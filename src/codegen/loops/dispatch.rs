@@ -257,6 +257,7 @@ impl<'d, 'a> Dispatch<'d, 'a> {
             space: &self.space,
             workers: self.workers,
             avoids_omp_lib: self.cx.is_build(),
+            may_narrow_teams: self.cx.is_build() && has_few_teams && *order == Order::Any,
         };
         let is_grid_small = has_few_teams || !self.workers.teams || self.user_asks_for_few_teams();
         let may_carry = self.cx.is_build() && is_grid_small && !last_values.exist;

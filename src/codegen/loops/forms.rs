@@ -3,10 +3,13 @@
 use indoc::formatdoc;
 
 use super::space::Space;
-use crate::codegen::code::{Declarations, Frame, Module};
+use crate::codegen::code::{Declarations, Frame, Module, only_with_openmp};
 use crate::kernel::Workers;
 use crate::omp::Share;
 use crate::sema::{Lookup, Node};
+
+/// As the runtime has it for a worksharing loop.
+pub const NARROWEST_TEAM: u32 = 32;
 
 /// The code around a loop body.
 #[derive(Default)]
@@ -25,6 +28,8 @@ pub struct Mapping<'m, 'a> {
     pub workers: Workers,
     /// A `use omp_lib` would change the checksum in the `.mod` file of the module around it.
     pub avoids_omp_lib: bool,
+    /// Few iterations may go to part of each team, so that they reach more compute units.
+    pub may_narrow_teams: bool,
 }
 
 impl Mapping<'_, '_> {
@@ -47,6 +52,19 @@ impl Mapping<'_, '_> {
         if workers.threads {
             let (thread, threads) = (call("omp_get_thread_num"), call("omp_get_num_threads"));
             form.set_up += &match workers.teams {
+                true if self.may_narrow_teams => {
+                    let (width, trips) = (format!("{name}width"), self.space.trips());
+                    form.declarations.variable(type_text, &width);
+                    only_with_openmp(formatdoc! {"
+                        {width} = {threads}
+                        do while ({width} > {NARROWEST_TEAM} .and. {width}/2*{count} >= {trips})
+                        {width} = {width}/2
+                        end do
+                        {id} = {id}*{width} + {thread}
+                        if ({thread} >= {width}) {id} = {trips}
+                        {count} = {count}*{width}"
+                    })
+                }
                 true => format!("!$ {id} = {id}*{threads} + {thread}\n!$ {count} = {count}*{threads}\n"),
                 false => format!("!$ {id} = {thread}\n!$ {count} = {threads}\n"),
             };

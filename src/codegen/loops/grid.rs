@@ -1,5 +1,6 @@
 //! Chooses the numbers of teams and threads that the user has left open. The loops are right with any.
 
+use super::forms::NARROWEST_TEAM;
 use super::sharing::Sharing;
 use super::space::Space;
 use crate::analysis::operations;
@@ -19,6 +20,7 @@ const LARGE_OPERATIONS: usize = 500;
 const TEAM_SIZE: u32 = 128;
 /// Enough to fill the largest GPUs several times.
 const MAX_TEAMS: u32 = 3200;
+const TEAMS_THAT_COVER_A_DEVICE: u32 = 512;
 /// Each thread of a reduction by hand ends with atomic updates of the same few addresses.
 const MAX_TEAMS_WITH_ATOMICS: u32 = 256;
 const MAX_TEAMS_WITH_LOCK: u32 = 32;
@@ -49,11 +51,21 @@ pub fn size_grid(cx: &Generator, nest: &Nest, space: &Space, sharing: &mut Shari
             (_, true) => MAX_TEAMS_WITH_ATOMICS,
             _ => MAX_TEAMS,
         };
-        let is_few = format!("{trips} < {}", u64::from(most) * u64::from(size));
-        let at_least_one = if size == 1 { format!("if ({count} < 1) {count} = 1") } else { String::new() };
+        // Few iterations get more teams than they fill, each of which then uses fewer threads.
+        let (least, narrowest) = (most.min(TEAMS_THAT_COVER_A_DEVICE), size.min(NARROWEST_TEAM));
+        let fit = |teams: u32, size: u32| {
+            format!("if ({trips} < {}) {count} = 1 + ({trips} - 1)/{size}\n", u64::from(teams) * u64::from(size))
+        };
+        let mut choice = format!("{count} = {most}\n{}", fit(most, size));
+        if cx.is_build() && narrowest < size {
+            choice += &format!("if ({count} < {least}) {count} = {least}\n{}", fit(least, narrowest));
+        }
+        if size == 1 {
+            choice += &format!("if ({count} < 1) {count} = 1");
+        }
         let block = Frame::block(Declarations::default().variable("integer(4)", count).include(&space.declarations()))
             .first(space.set_up())
-            .first(format!("{count} = {most}\nif ({is_few}) {count} = 1 + ({trips} - 1)/{size}\n{at_least_one}"));
+            .first(choice);
         fix.enclose(target.node, target.last_node(), &block).claim(target.ids());
         clauses.push(format!("num_teams({count})"));
     }

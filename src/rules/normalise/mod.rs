@@ -6,6 +6,7 @@ pub mod collapse;
 pub mod declare_target;
 pub mod default_private;
 pub mod do_concurrent;
+pub mod fuse;
 pub mod late_requires;
 pub mod loop_construct;
 pub mod loop_order;

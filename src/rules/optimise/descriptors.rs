@@ -26,6 +26,9 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Site(check)],
 };
 
+/// The clauses that mean the same for the run of memory that holds an array.
+const RENAMED_IN: [ClauseKind; 2] = [ClauseKind::Map, ClauseKind::HasDeviceAddr];
+
 /// What a kernel does with an array.
 enum Use<'a> {
     Element(&'a Expr, &'a [Expr]),
@@ -84,9 +87,11 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
                 }
             }
         }
-        let mapped =
-            kernel.directive().maps().flat_map(|map| map.clause.items()).filter(|item| item.lower() == name.lower());
-        mapped.for_each(|item| _ = fix.splice(kernel.node, item.span(), &run.name));
+        let listed = RENAMED_IN
+            .into_iter()
+            .flat_map(|kind| kernel.directive.items(kind))
+            .filter(|item| item.lower() == name.lower());
+        listed.for_each(|item| _ = fix.splice(kernel.node, item.span(), &run.name));
         passed.push(name);
     }
     if passed.is_empty() {
@@ -123,16 +128,23 @@ fn require_same_data(site: &Site, kernel: Region, name: &Fragment, array: &Entit
     let is_whole = |item: &Fragment| item.lower() == name.lower() || !mentions(item.lower(), name.lower());
     for region in site.regions() {
         let mut clauses = region.directive.clauses.iter().filter(|clause| mentions(clause.text.lower(), name.lower()));
-        let other = clauses.find(|clause| !(clause.kind == ClauseKind::Map && clause.items().iter().all(is_whole)));
+        let other = clauses.find(|clause| !(RENAMED_IN.contains(&clause.kind) && clause.items().iter().all(is_whole)));
         require!(other.is_none(), "it is in `{}`", other.map_or("", |clause| clause.text.spelled()));
     }
     let is_translated =
         |outer: Region| outer.directive.lists_in(&[ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr], name.lower());
-    require!(!kernel.and_ancestors().any(is_translated), "a `target data` around the kernel gives it a device address");
+    require!(
+        kernel.directive.lists(ClauseKind::HasDeviceAddr, name.lower()) || !kernel.and_ancestors().any(is_translated),
+        "a `target data` around the kernel gives it a device address"
+    );
     // A launch renews the descriptor that device procedures use.
     let is_outside = |node: Node| !std::ptr::eq(node.file, kernel.node.file) || !site.ids.contains(&node.id);
     let may_use = |node: Node| node.has_unseen_effects() || is_outside(node) && node.mentions(array.name.lower());
     let is_global = array.is_declare_target() != Some(false);
+    require!(
+        !(is_global && array.has(Attributes::POINTER) || kernel.node.is_rebound_on_device(name.lower())),
+        "device code may allocate it or point it elsewhere"
+    );
     if let Some(caller) = is_global.then(|| kernel.node.first_reaching(kernel.contents(), may_use)).flatten() {
         return Err(reason!("a procedure that line {} calls may use it too", caller.line()));
     }
