@@ -10,6 +10,7 @@ use crate::sema::{Lookup, Node};
 
 /// As the runtime has it for a worksharing loop.
 pub const NARROWEST_TEAM: u32 = 32;
+const WAVEFRONT: u32 = 64;
 
 /// The code around a loop body.
 #[derive(Default)]
@@ -57,9 +58,10 @@ impl Mapping<'_, '_> {
                     form.declarations.variable(type_text, &width);
                     only_with_openmp(formatdoc! {"
                         {width} = {threads}
-                        do while ({width} > {NARROWEST_TEAM} .and. {width}/2*{count} >= {trips})
-                        {width} = {width}/2
+                        do while ({width} > {WAVEFRONT} .and. ({width} - {WAVEFRONT})*{count} >= {trips})
+                        {width} = {width} - {WAVEFRONT}
                         end do
+                        if ({width} > {NARROWEST_TEAM} .and. {NARROWEST_TEAM}*{count} >= {trips}) {width} = {NARROWEST_TEAM}
                         {id} = {id}*{width} + {thread}
                         if ({thread} >= {width}) {id} = {trips}
                         {count} = {count}*{width}"
