@@ -18,21 +18,29 @@ pub enum Stride {
     Unknown,
 }
 
-impl Region<'_> {
-    /// For each use in some of its statements of an array that its threads share, the stride along a lower-case index.
-    pub fn strides(self, ids: Range<usize>, index: &str) -> Vec<Stride> {
-        let mut strides = Vec::new();
-        for node in self.node.span_of(ids) {
-            let accesses = node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire);
-            for access in
-                accesses.filter(|access| matches!(access.designator.kind, ExprKind::Apply(..) | ExprKind::Member(..)))
-            {
-                if !self.is_private_at(node, access.name) {
-                    strides.push(self.stride(node, access.designator, index));
-                }
-            }
-        }
-        strides
+/// The references that some statements of a construct make to parts of variables that its threads share.
+pub struct SharedReferences<'a> {
+    region: Region<'a>,
+    references: Vec<(Node<'a>, &'a Expr)>,
+}
+
+impl SharedReferences<'_> {
+    /// The stride of each along a lower-case index.
+    pub fn strides(&self, index: &str) -> impl Iterator<Item = Stride> {
+        self.references.iter().map(move |&(node, reference)| self.region.stride(node, reference, index))
+    }
+}
+
+impl<'a> Region<'a> {
+    pub fn shared_references(self, ids: Range<usize>) -> SharedReferences<'a> {
+        let accesses =
+            self.node.span_of(ids).flat_map(|node| node.effects().accesses.iter().map(move |one| (node, one)));
+        let shared = accesses.filter(|(node, access)| {
+            access.mode != Mode::Inquire
+                && matches!(access.designator.kind, ExprKind::Apply(..) | ExprKind::Member(..))
+                && !self.is_private_at(*node, access.name)
+        });
+        SharedReferences { region: self, references: shared.map(|(node, access)| (node, access.designator)).collect() }
     }
 
     fn stride(self, at: Node, reference: &Expr, index: &str) -> Stride {

@@ -7,9 +7,11 @@ use indoc::formatdoc;
 use itertools::Itertools;
 
 use super::code::{Declarations, Frame};
+use super::destination::Destination;
+use super::gaps::{Gapped, Gaps, Returned};
 use super::generator::Generator;
 use crate::message::{Proof, require};
-use crate::sema::{Attributes, Entity, Lookup, Node};
+use crate::sema::{Attributes, Entity, Lookup, Node, Region};
 use crate::syntax::{Category, Fragment};
 
 /// The host's code before a kernel.
@@ -17,8 +19,10 @@ use crate::syntax::{Category, Fragment};
 pub struct FlatArrays {
     declarations: Declarations,
     set_up: String,
+    pointing: String,
     /// Each run's name in the kernel, with its selector.
     runs: Vec<(String, String)>,
+    gaps: Gaps,
 }
 
 pub struct FlatArray {
@@ -48,11 +52,22 @@ impl FlatArrays {
         at: Node<'a>,
         name: &Fragment,
         array: &Entity<'a>,
+        returned: Returned,
         prefix: &str,
     ) -> Proof<FlatArray> {
         let is_contiguous = array.has(Attributes::ALLOCATABLE | Attributes::CONTIGUOUS);
         require!(is_contiguous || array.category()? != Category::Complex, "its strides need not be whole elements");
-        at.require_intrinsics(&["lbound", "ubound", "size", "min", "abs", "storage_size", "allocated", "associated"])?;
+        at.require_intrinsics(&[
+            "lbound",
+            "ubound",
+            "size",
+            "min",
+            "max",
+            "abs",
+            "storage_size",
+            "allocated",
+            "associated",
+        ])?;
         require!(at.lookup("loc") == Lookup::Undeclared, "the intrinsic `loc` is hidden");
         let (type_text, rank) = (array.type_text(at, cx.spelling())?, array.rank()?);
         let stem = format!("{prefix}{}_{:.40}", self.runs.len() + 1, name.spelled());
@@ -106,12 +121,25 @@ impl FlatArrays {
             .unwrap_or_default()
             .holding(Frame::when(format!("size({name}, kind=8) > 0")))
             .around(measure + &rewind);
-        self.set_up += &format!("{stem}_run => {data}(1:{span})\n");
+        self.pointing += &format!("{stem}_run => {data}(1:{span})\n");
         self.runs.push((stem.clone(), format!("{stem}_run")));
+        if !is_contiguous {
+            let (run, array, origin) = (stem.clone(), name.to_string(), origin.clone());
+            self.gaps.0.push(Gapped { run, array, type_text, bytes, address, span, origin, returned });
+        }
         Ok(FlatArray { name: stem, origin, strides })
     }
 
-    pub fn frame(&self) -> Frame {
-        Frame::block(&self.declarations).first(&self.set_up).holding(Frame::associate(self.runs.iter().cloned()))
+    pub fn frame(&self, kernel: Region, prefix: &str) -> Proof<Frame> {
+        let mut declarations = self.declarations.clone();
+        let (widening, keeping) = self.gaps.code(&mut declarations, prefix);
+        let data = keeping.map(|(map, test)| {
+            let destination = Destination::of(kernel)?.clauses_if(&test).join(" ");
+            Proof::Ok(Frame::directive("target data", format!("{map} {destination}")))
+        });
+        Ok(Frame::block(&declarations)
+            .first(format!("{}{widening}{}", self.set_up, self.pointing))
+            .holding(Frame::associate(self.runs.iter().cloned()))
+            .holding(data.transpose()?.unwrap_or_default()))
     }
 }

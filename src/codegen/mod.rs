@@ -5,6 +5,7 @@ mod clauses;
 mod code;
 mod destination;
 mod flat;
+mod gaps;
 mod generator;
 mod host_block;
 mod inlining;
@@ -18,6 +19,7 @@ pub use clauses::{make_synchronous, remove_clause, remove_from, remove_items, re
 pub use code::{Declarations, Frame, Module, only_with_openmp};
 pub use destination::{Destination, require_repeatable};
 pub use flat::FlatArrays;
+pub use gaps::Returned;
 pub use generator::Generator;
 pub use host_block::{HostAnswers, enclose_on_host, is_known_on_host};
 pub use inlining::annotate;

@@ -39,10 +39,14 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     let inner = std::iter::successors(nest.loops.last().copied(), |outer| outer.sole_content()?.as_loop()).skip(1);
     let loops = nest.loops.iter().copied().chain(inner).collect_vec();
     let last = nest.loops.len() - 1;
+    if loops.len() == 1 {
+        return Ok(());
+    }
+    let references = region.shared_references(nest.body.clone());
     // What is not known counts against a change.
     let cost = |this: &Loop, unknown| {
-        let strides = region.strides(nest.body.clone(), this.index()).into_iter();
-        strides
+        references
+            .strides(this.index())
             .map(|stride| match stride {
                 Stride::Zero => 0,
                 Stride::One => 1,
@@ -51,16 +55,15 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
             })
             .sum::<usize>()
     };
-    let now = if loops.len() > 1 { cost(&loops[last], 1) } else { 0 };
+    let now = cost(&loops[last], 1);
     if now < WIDE_COST {
         return Ok(());
     }
     let is_long =
         |(depth, this): &(usize, &Loop)| *depth < last || this.constant_trips().is_none_or(|trips| trips > SHORT_LOOP);
     let candidates = loops.iter().enumerate().filter(|(depth, _)| *depth != last).filter(is_long);
-    let is_contiguous = |this: &Loop| {
-        this.counter.step.is_none() && region.strides(nest.body.clone(), this.index()).contains(&Stride::One)
-    };
+    let is_contiguous =
+        |this: &Loop| this.counter.step.is_none() && references.strides(this.index()).contains(&Stride::One);
     let costs = candidates.filter(|(_, this)| is_contiguous(this)).map(|(depth, this)| (cost(this, WIDE_COST), depth));
     let Some((_, best)) = costs.min().filter(|(cost, _)| 2 * cost <= now) else { return Ok(()) };
     require_any_order(&nest, &loops[..=best.max(last)])?;

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use crate::analysis::{Access, Mode};
-use crate::codegen::{FlatArrays, HostAnswers, into_one_arm, is_known_on_host};
+use crate::codegen::{FlatArrays, HostAnswers, Returned, into_one_arm, is_known_on_host};
 use crate::edit::Fix;
 use crate::kernel::Site;
 use crate::message::{Proof, listed, reason, require};
-use crate::omp::{ClauseKind, DefaultSharing, Implicitly, Leaf};
+use crate::omp::{ClauseKind, DefaultSharing, Implicitly, Leaf, MapType, Modifier};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
@@ -65,15 +65,17 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
     let mut answers = HostAnswers::default();
     for (name, array) in &arrays {
         let own = accesses.get(name.lower()).into_iter().flatten();
+        let returned = returned(kernel, name, own.clone().any(|(_, access)| access.mode.writes()));
         let uses = own.map(|&(node, access)| Ok((node, plain_use(kernel, node, access, array)?)));
         let proof = require_same_data(site, kernel, name, array).and_then(|()| uses.collect::<Proof<Vec<_>>>());
-        let (uses, run) = match proof.and_then(|uses| Ok((uses, flat.add(cx, kernel.node, name, array, &prefix)?))) {
-            Ok(both) => both,
-            Err(why) => {
-                cx.remark(kernel.node, Status::Declined, reason!("`{name}` keeps its descriptor: {}", why));
-                continue;
-            }
-        };
+        let (uses, run) =
+            match proof.and_then(|uses| Ok((uses, flat.add(cx, kernel.node, name, array, returned, &prefix)?))) {
+                Ok(both) => both,
+                Err(why) => {
+                    cx.remark(kernel.node, Status::Declined, reason!("`{name}` keeps its descriptor: {}", why));
+                    continue;
+                }
+            };
         for (node, one) in uses {
             match one {
                 Use::Inquiry(call, type_text) => answers.evaluate(&mut fix, node, call, &type_text, &prefix),
@@ -98,9 +100,26 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
         return Ok(());
     }
     fix.message = Some(reason!("passed {} by address and strides", listed(&passed)));
-    let frame = answers.frame(&mut fix, kernel).holding(flat.frame());
+    let frame = answers.frame(&mut fix, kernel).holding(flat.frame(kernel, &prefix)?);
     fix.enclose(kernel.node, kernel.last_node(), &frame).claim(kernel.ids());
     cx.propose(kernel.node, into_one_arm(kernel)?.unwrap_or(fix))
+}
+
+fn returned(kernel: Region, name: &Fragment, is_written: bool) -> Returned {
+    let maps = kernel.directive.maps().filter(|map| map.clause.items().iter().any(|item| item.lower() == name.lower()));
+    let maps = maps.collect_vec();
+    let has = |map_type| maps.iter().any(|map| map.map_type == map_type);
+    if maps.iter().any(|map| map.has(Modifier::Present))
+        || kernel.directive.lists(ClauseKind::HasDeviceAddr, name.lower())
+    {
+        Returned::Nothing
+    } else if has(MapType::From) {
+        Returned::Unsent
+    } else if is_written && (maps.is_empty() || has(MapType::ToFrom)) {
+        Returned::WhatWasSent
+    } else {
+        Returned::Nothing
+    }
 }
 
 /// Checks that the kernel can take new variables, and treats all kinds of array alike.
