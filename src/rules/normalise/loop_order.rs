@@ -3,15 +3,16 @@
 use itertools::Itertools;
 
 use crate::analysis::Stride;
+use crate::codegen::{Declarations, Frame, into_one_arm};
 use crate::edit::Fix;
 use crate::kernel::{Loop, Nest};
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
-use crate::sema::Region;
+use crate::sema::{Node, Region};
 use crate::source::words::mentions;
-use crate::syntax::Fragment;
+use crate::syntax::{Expr, ExprKind, Fragment, argument};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
@@ -71,10 +72,9 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
         Fix::new(reason!("gave neighbouring values of `{}` to neighbouring threads", loops[best].counter.index));
     if best > last {
         loops[last + 1..=best].iter().try_for_each(|this| this.require_independent(region))?;
-        match region.directive.clause(ClauseKind::Collapse) {
-            Some(clause) => fix.splice(region.node, clause.text.span(), format!("collapse({})", best + 1)),
-            None => fix.add_clause(region.node, format!("collapse({})", best + 1)),
-        };
+        if let Some(preparation) = collapse(cx, &nest, &loops[..=best], &mut fix)? {
+            return cx.propose(region.node, preparation);
+        }
     } else {
         let depth_in_memory = |this: &Loop| std::cmp::Reverse(position_in_memory(&nest, this.index()));
         let others = nest.loops.iter().enumerate().filter(|(depth, _)| *depth != best).map(|(_, this)| this);
@@ -86,6 +86,50 @@ fn check(cx: &Context, region: Region) -> Proof<()> {
     }
     fix.claim(region.ids());
     cx.propose(region.node, fix)
+}
+
+/// Extends the directive over all the loops, or gives a fix that must land first.
+fn collapse(cx: &Context, nest: &Nest, loops: &[Loop], fix: &mut Fix) -> Proof<Option<Fix>> {
+    let (region, added) = (nest.region, &loops[nest.loops.len()..]);
+    // The bounds are then evaluated even if an outer loop has no iterations.
+    if let Some(this) = added.iter().find(|this| this.counter.bounds().any(|bound| may_trap(this.header, bound))) {
+        return Err(reason!("a bound at line {} may divide by zero", this.header.line()));
+    }
+    let trips = loops.iter().try_fold(1_i64, |product, this| product.checked_mul(this.constant_trips()?));
+    let may_overflow = trips.is_none_or(|trips| trips > i32::MAX.into());
+    if let Some(kernel) = region.target().filter(|_| may_overflow) {
+        kernel.require_bound()?;
+        require!(kernel.at == region.at || !kernel.has_clause(ClauseKind::Defaultmap), "the kernel has `defaultmap`");
+        if let Some(preparation) = into_one_arm(kernel)?.or(nest.with_end_dos()?) {
+            return Ok(Some(preparation));
+        }
+        // flang counts collapsed iterations in the kind of the widest index.
+        let (wide, first) = (format!("{}wide", cx.prefix(kernel.ids())), added[0].header);
+        let block = Frame::block(Declarations::default().variable("integer(8)", &wide));
+        fix.enclose(kernel.node, kernel.last_node(), &block).claim(kernel.ids());
+        fix.enclose(first, first.last(), &Frame::repeat(format!("do {wide} = 1, 1")));
+    }
+    let text = format!("collapse({})", loops.len() + usize::from(may_overflow));
+    match region.directive.clause(ClauseKind::Collapse) {
+        Some(clause) => fix.splice(region.node, clause.text.span(), text),
+        None => fix.add_clause(region.node, text),
+    };
+    Ok(None)
+}
+
+fn may_trap(at: Node, expr: &Expr) -> bool {
+    let divisor = match &expr.kind {
+        ExprKind::Binary(_, operator, right) if operator.lower() == "/" => Some(&**right),
+        ExprKind::Binary(left, operator, right) if operator.lower() == "**" && at.integer(right).is_none() => {
+            Some(&**left)
+        }
+        ExprKind::Apply(name, arguments) if matches!(name.name(), Some("mod" | "modulo")) => {
+            argument(arguments, 1, "p")
+        }
+        _ => None,
+    };
+    divisor.is_some_and(|divisor| at.integer(divisor).is_none())
+        || expr.children().into_iter().any(|child| may_trap(at, child))
 }
 
 /// `i = first, last, step`.
