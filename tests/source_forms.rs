@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use offlift::{Index, Input, Outcome, Profile, Refusal, Settings, Status};
-use support::engine::{PROFILES, Sources, rewrite, settings};
+use support::engine::{FOR_FLANG_ONLY, PROFILES, Sources, rewrite, settings};
 use support::{Host, corpus, corpus_files};
 
 fn run(name: &str, bytes: &[u8], settings: &Settings) -> Result<Outcome, Refusal> {
@@ -50,11 +50,15 @@ fn new_code_takes_the_files_case_and_indentation() {
 
 #[test]
 fn new_lines_fold_at_the_limit() {
-    let narrow = Settings { line_length: Some(48), ..settings(Profile::Build) };
     let original = corpus("defects/lastprivate_distribute.f90");
-    let rewritten = Sources::one("main.f90", &original).rewrite(&narrow);
-    assert!(rewritten.text().lines().all(|line| line.len() <= 48 || original.contains(line)), "{}", rewritten.text());
-    rewritten.program().run_on_host(Host::GfortranOpenMp).assert_prints("PASS");
+    for (host, ignored) in [(Host::FlangOpenMp, None), (Host::GfortranOpenMp, Some(FOR_FLANG_ONLY.to_owned()))] {
+        let ignore = ignored.into_iter().collect();
+        let narrow = Settings { line_length: Some(48), ignore, ..settings(Profile::Build) };
+        let rewritten = Sources::one("main.f90", &original).rewrite(&narrow);
+        let text = rewritten.text();
+        assert!(text.lines().all(|line| line.len() <= 48 || original.contains(line)), "{text}");
+        rewritten.program().run_on_host(host).assert_prints("PASS");
+    }
 }
 
 #[test]
