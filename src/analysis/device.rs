@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::omp::Leaf;
 use crate::sema::{Lookup, Node, Region, Role};
-use crate::syntax::{Fragment, Stmt};
+use crate::syntax::Fragment;
 
 impl Region<'_> {
     /// Whether it is in a kernel or in a device procedure.
@@ -30,8 +30,7 @@ impl<'a> Node<'a> {
             let kernels = self.regions_in(0..self.at(0).last().id + 1).filter(|region| region.has(Leaf::Target));
             let in_kernels = kernels.flat_map(|kernel| self.span_of(kernel.contents()));
             let statements = in_kernels.chain(self.device_procedures().flat_map(Self::own_statements));
-            let rebinding = statements
-                .filter(|node| matches!(node.syntax().action(), Stmt::Allocation(_) | Stmt::PointerAssignment { .. }));
+            let rebinding = statements.filter(|node| node.syntax().rebinds());
             let written = rebinding.flat_map(|node| &node.effects().accesses).filter(|access| access.mode.writes());
             Rebound(written.map(|access| access.name.lower().to_owned()).collect())
         };

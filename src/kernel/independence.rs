@@ -40,8 +40,7 @@ impl<'a> Uses<'a> {
                 "line {} jumps, or renames a variable",
                 node.line()
             );
-            let is_special =
-                matches!(node.syntax().action(), Stmt::Io(_) | Stmt::Allocation(_) | Stmt::PointerAssignment { .. });
+            let is_special = matches!(node.syntax().action(), Stmt::Io(_)) || node.syntax().rebinds();
             require!(node.effects().calls_only_intrinsics() && !is_special, "line {} calls a procedure", node.line());
             for access in node.effects().accesses.iter().filter(|access| access.mode != Mode::Inquire) {
                 let (name, writes) = (access.name, access.mode.writes());

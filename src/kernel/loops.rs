@@ -69,4 +69,9 @@ impl<'a> Loop<'a> {
     pub fn constant_trips(self) -> Option<i64> {
         self.counter.trips(|bound| self.header.integer(bound))
     }
+
+    /// The same for loops that hold one another.
+    pub fn constant_trips_of(loops: &[Self]) -> Option<i64> {
+        loops.iter().try_fold(1_i64, |product, this| product.checked_mul(this.constant_trips()?))
+    }
 }

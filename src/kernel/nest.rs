@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::clauses::require_known_clauses;
 use super::loops::Loop;
+use crate::analysis::operations;
 use crate::message::{Proof, reason, require};
 use crate::omp::{ClauseKind, Leaf};
 use crate::sema::{Node, Region};
+use crate::source::Class;
 use crate::syntax::{Construct, Expr, Stmt};
 
 pub struct Nest<'a> {
@@ -117,6 +119,11 @@ impl<'a> Nest<'a> {
         let privates = names.filter_map(|name| self.innermost().variable(&name).ok());
         let locals = privates.chain(self.statements().flat_map(Node::stack_arrays));
         locals.filter_map(|variable| variable.register_bytes()).fold(0, i64::saturating_add)
+    }
+
+    /// A measure of the body's length.
+    pub fn operations(&self) -> usize {
+        self.statements().filter(|node| node.class == Class::Code).map(operations).sum()
     }
 
     pub fn calls_procedures(&self) -> bool {

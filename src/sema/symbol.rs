@@ -34,9 +34,9 @@ bitflags! {
         const OUT = 1 << 19;
         const DUMMY = 1 << 20;
         const RESULT = 1 << 21;
- const PROTECTED = 1 << 22;
- /// A Cray pointer gives its address.
-const POINTEE = 1 << 23;
+        const PROTECTED = 1 << 22;
+        /// A Cray pointer gives its address.
+        const POINTEE = 1 << 23;
     }
 }
 

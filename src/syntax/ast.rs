@@ -290,6 +290,11 @@ impl Stmt {
             _ => self,
         }
     }
+
+    /// Whether it changes which memory a name stands for.
+    pub fn rebinds(&self) -> bool {
+        matches!(self.action(), Self::Allocation(_) | Self::PointerAssignment { .. })
+    }
 }
 
 impl TypeSpec {

@@ -3,14 +3,12 @@
 use super::forms::NARROWEST_TEAM;
 use super::sharing::Sharing;
 use super::space::Space;
-use crate::analysis::operations;
 use crate::codegen::code::{Declarations, Frame};
 use crate::codegen::generator::Generator;
 use crate::edit::Fix;
 use crate::kernel::Nest;
 use crate::message::Proof;
 use crate::omp::{ClauseKind, Leaf};
-use crate::source::Class;
 
 /// The runtime's own grid follows the device, with four wavefronts for each SIMD. They all run at once if a thread needs
 /// up to 512 bytes of registers. A larger kernel would leave a second, part-filled round, so it gets many small teams.
@@ -78,6 +76,5 @@ pub fn size_grid(cx: &Generator, nest: &Nest, space: &Space, sharing: &mut Shari
 }
 
 fn is_large(nest: &Nest) -> bool {
-    let statements = nest.statements().filter(|node| node.class == Class::Code);
-    nest.private_bytes() > LARGE_PRIVATE_BYTES || statements.map(operations).sum::<usize>() > LARGE_OPERATIONS
+    nest.private_bytes() > LARGE_PRIVATE_BYTES || nest.operations() > LARGE_OPERATIONS
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::analysis::{first_unwritten_reads, is_passed_by_value};
 use crate::codegen::{Destination, Scalariser, Split, constant_size};
 use crate::edit::Fix;
-use crate::kernel::{Nest, Site, observed_reductions};
+use crate::kernel::{Loop, Nest, Site, observed_reductions};
 use crate::message::{Proof, reason, require};
 use crate::omp::{Clause, ClauseKind, DefaultSharing, Leaf};
 use crate::rules::context::Context;
@@ -72,7 +72,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
 }
 
 fn is_large(nest: &Nest) -> bool {
-    let trips = nest.loops.iter().try_fold(1i64, |trips, each| trips.checked_mul(each.constant_trips()?));
+    let trips = Loop::constant_trips_of(&nest.loops);
     trips.is_none_or(|trips| trips > FEW_ITERATIONS) || nest.statements().any(|node| node.opens(Construct::Do))
 }
 

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::analysis::operations;
 use crate::edit::Fix;
 use crate::kernel::{Nest, Site, Uses};
 use crate::message::{Proof, reason, require};
@@ -39,10 +38,7 @@ fn check(cx: &Context, site: &Site) -> Proof<()> {
 }
 
 fn join<'a>(cx: &Context, first: Nest<'a>, second: Nest<'a>) -> Proof<()> {
-    let nests = [&first, &second];
-    let size: usize =
-        nests.iter().flat_map(|nest| nest.statements()).filter(|node| node.class == Class::Code).map(operations).sum();
-    if size > MAX_OPERATIONS {
+    if first.operations() + second.operations() > MAX_OPERATIONS {
         return Ok(());
     }
     let [before, after] = [Uses::of(first.region, first.body.clone())?, Uses::of(second.region, second.body.clone())?];

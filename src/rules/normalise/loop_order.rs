@@ -95,7 +95,7 @@ fn collapse(cx: &Context, nest: &Nest, loops: &[Loop], fix: &mut Fix) -> Proof<O
     if let Some(this) = added.iter().find(|this| this.counter.bounds().any(|bound| may_trap(this.header, bound))) {
         return Err(reason!("a bound at line {} may divide by zero", this.header.line()));
     }
-    let trips = loops.iter().try_fold(1_i64, |product, this| product.checked_mul(this.constant_trips()?));
+    let trips = Loop::constant_trips_of(loops);
     let may_overflow = trips.is_none_or(|trips| trips > i32::MAX.into());
     if let Some(kernel) = region.target().filter(|_| may_overflow) {
         kernel.require_bound()?;

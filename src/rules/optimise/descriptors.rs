@@ -12,7 +12,7 @@ use crate::rules::context::Context;
 use crate::rules::{Check, Phase, Rule};
 use crate::sema::{Attributes, Entity, Node, Region};
 use crate::source::words::mentions;
-use crate::syntax::{Expr, ExprKind, Fragment, Head, Stmt};
+use crate::syntax::{Expr, ExprKind, Fragment, Head};
 use crate::{Profile, Status, Variant};
 
 pub static RULE: Rule = Rule {
@@ -193,8 +193,7 @@ fn plain_use<'a>(kernel: Region<'a>, node: Node<'a>, access: &Access<'a>, array:
             Ok(Use::Inquiry(reference, node.type_of(reference)?.declaration(kernel.node)?))
         }
         ExprKind::Apply(name, subscripts) if name.name().is_some() && node.is_scalar(access.designator) == Ok(true) => {
-            let is_plain = !matches!(node.syntax().action(), Stmt::Allocation(_) | Stmt::PointerAssignment { .. })
-                && !node.mentions("c_loc");
+            let is_plain = !node.syntax().rebinds() && !node.mentions("c_loc");
             require!(is_plain, "line {} allocates it or points to it", node.line());
             Ok(Use::Element(access.designator, subscripts))
         }
